@@ -1,0 +1,3 @@
+//! Thousands of active ragdolls, simulated in WGSL compute passes or on the CPU.
+
+pub use {glam, wgpu};
