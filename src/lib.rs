@@ -1,3 +1,14 @@
 //! Thousands of active ragdolls, simulated in WGSL compute passes or on the CPU.
 
+mod anim;
+mod convert;
+mod error;
+mod rig;
+
+pub use anim::{
+    Bone, Clip, Interpolation, Mesh, MeshPart, Skeleton, Skin, SkinJoint, Texture, Track, Transform, Vertex,
+};
+pub use convert::{Position, Rotation, Vector};
+pub use error::{Error, Result};
+pub use rig::{Body, BodyBuilder, Capsule, Character, Joint, Rig, RigBuilder};
 pub use {glam, wgpu};

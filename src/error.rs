@@ -1,0 +1,60 @@
+//! The crate's one error type.
+
+use std::path::PathBuf;
+
+/// The result of anything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call was refused. A refused call changes nothing.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A value that cannot be used.
+    #[error("invalid {what}: {why}")]
+    Invalid {
+        /// The value at fault.
+        what: String,
+        /// What is wrong with it.
+        why: String,
+    },
+    /// A name that matches nothing.
+    #[error("unknown {kind} `{name}`; {}", list_names(valid))]
+    UnknownName {
+        /// What was looked for, such as "body" or "clip".
+        kind: &'static str,
+        /// The name that was given.
+        name: String,
+        /// The names that exist.
+        valid: Vec<String>,
+    },
+    /// A file that cannot be read, written or understood.
+    #[error("{}: {}{cause}", path.display(), place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default())]
+    File {
+        /// The file at fault.
+        path: PathBuf,
+        /// Where in the file, such as "line 12".
+        place: Option<String>,
+        /// What is wrong there.
+        cause: String,
+    },
+}
+
+impl Error {
+    /// An [`Error::Invalid`].
+    pub fn invalid(what: impl Into<String>, why: impl Into<String>) -> Self {
+        Self::Invalid { what: what.into(), why: why.into() }
+    }
+
+    /// An [`Error::File`].
+    pub fn file(path: impl Into<PathBuf>, place: Option<String>, cause: impl ToString) -> Self {
+        Self::File { path: path.into(), place, cause: cause.to_string() }
+    }
+
+    pub(crate) fn unknown_name(kind: &'static str, name: &str, valid: impl IntoIterator<Item: ToString>) -> Self {
+        Self::UnknownName { kind, name: name.into(), valid: valid.into_iter().map(|name| name.to_string()).collect() }
+    }
+}
+
+fn list_names(names: &[String]) -> String {
+    if names.is_empty() { "there are none".into() } else { format!("the valid names are {}", names.join(", ")) }
+}

@@ -1,0 +1,140 @@
+//! Descriptions of ragdolls, the builder that checks them, and the immutable [`Rig`] that it makes.
+
+pub(crate) mod anatomy;
+mod biped;
+mod body;
+mod builder;
+mod character;
+mod gains;
+mod inertia;
+mod joint;
+mod presets;
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+pub(crate) use biped::Biped;
+pub use body::{Body, BodyBuilder, Capsule};
+pub use builder::RigBuilder;
+pub use character::Character;
+pub use joint::Joint;
+pub(crate) use joint::JointLimits;
+
+use crate::{Error, Result, Skeleton, Skin};
+
+#[derive(Clone, Debug, PartialEq)]
+struct RigData {
+    bodies: Vec<Body>,
+    skeleton: Skeleton,
+    /// The skeleton was made from the bodies, not supplied.
+    generated_skeleton: bool,
+    skin: Skin,
+    skin_reach: Vec<(Vec3, f32)>,
+    owners: Vec<usize>,
+    biped: Option<Biped>,
+    mass: f32,
+    height: f32,
+    friction: Option<f32>,
+    restitution: Option<f32>,
+    linear_damping: f32,
+    angular_damping: f32,
+}
+
+/// A tree of capsule bodies and driven joints, tied to a skeleton. Immutable, and cheap to clone.
+///
+/// Everything is given in model space at the skeleton's rest pose: Y is up, the character faces +Z, and its left is +X.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rig(Arc<RigData>);
+
+impl Rig {
+    /// The most bodies that a rig may have.
+    pub const MAX_BODIES: usize = 64;
+
+    /// Starts an empty description.
+    pub fn builder() -> RigBuilder {
+        RigBuilder::default()
+    }
+
+    /// A description of this rig, to change and build again. Meshes and clips made for this rig fit the result.
+    pub fn to_builder(&self) -> RigBuilder {
+        RigBuilder::describing(self)
+    }
+
+    /// This rig at `factor` times the size and the same density, so `factor` cubed times the mass.
+    ///
+    /// # Errors
+    /// The factor is not a positive number.
+    pub fn scaled(&self, factor: f32) -> Result<Self> {
+        self.to_builder().scale(factor).mass(self.mass() * factor.powi(3)).build()
+    }
+
+    /// The bodies in depth-first order, the root first.
+    pub fn bodies(&self) -> &[Body] {
+        &self.0.bodies
+    }
+
+    /// The index of the body with this name.
+    ///
+    /// # Errors
+    /// There is none. The error lists the valid names.
+    pub fn find_body(&self, name: &str) -> Result<usize> {
+        let names = self.bodies().iter().map(Body::name);
+        names.clone().position(|body| body == name).ok_or_else(|| Error::unknown_name("body", name, names))
+    }
+
+    /// The bones that clips move and bodies follow.
+    pub fn skeleton(&self) -> &Skeleton {
+        &self.0.skeleton
+    }
+
+    /// The entries of the skinning palette.
+    pub fn skin(&self) -> &Skin {
+        &self.0.skin
+    }
+
+    /// The total mass, in kg.
+    pub fn mass(&self) -> f32 {
+        self.0.mass
+    }
+
+    /// The height at rest, in metres.
+    pub fn height(&self) -> f32 {
+        self.0.height
+    }
+
+    /// The coefficient of friction, or `None` to use the world's.
+    pub fn friction(&self) -> Option<f32> {
+        self.0.friction
+    }
+
+    /// The coefficient of restitution, or `None` to use the world's.
+    pub fn restitution(&self) -> Option<f32> {
+        self.0.restitution
+    }
+
+    /// The share of linear velocity lost per second.
+    pub fn linear_damping(&self) -> f32 {
+        self.0.linear_damping
+    }
+
+    /// The share of angular velocity lost per second.
+    pub fn angular_damping(&self) -> f32 {
+        self.0.angular_damping
+    }
+
+    pub(crate) fn biped(&self) -> Option<&Biped> {
+        self.0.biped.as_ref()
+    }
+
+    /// Per skin joint, a sphere in bind space around every vertex that it weights; a negative radius if none.
+    /// Until a [`Character`] supplies a mesh, the spheres hold the capsules.
+    pub(crate) fn skin_reach(&self) -> &[(Vec3, f32)] {
+        &self.0.skin_reach
+    }
+
+    /// The body that carries a bone.
+    pub(crate) fn owner(&self, bone: usize) -> usize {
+        self.0.owners[bone]
+    }
+}
