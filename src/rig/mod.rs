@@ -5,6 +5,7 @@ mod biped;
 mod body;
 mod builder;
 mod character;
+pub(crate) mod fit;
 mod gains;
 mod inertia;
 mod joint;

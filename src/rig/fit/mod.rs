@@ -1,0 +1,3 @@
+//! Fits a ragdoll to any skinned character.
+
+pub(crate) mod recognise;
