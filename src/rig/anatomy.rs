@@ -206,13 +206,9 @@ impl Limb {
             .with_twist(min.clamp(-3.0, -0.1), max.clamp(0.1, 3.0));
         // A rest pose outside the cone would be wrenched at spawn, so the cone grows to hold it.
         let limits = joint.limits();
-        let rest = (limits.parent_frame.conjugate() * limits.child_frame).normalize();
-        let rest = if rest.w < 0.0 { -rest } else { rest }.to_scaled_axis();
-        let quarter_tan = |angle: f32| (angle / 4.0).tan();
-        let used = (quarter_tan(rest.y) / quarter_tan(joint.swing[0]))
-            .hypot(quarter_tan(rest.z) / quarter_tan(joint.swing[1]));
+        let used = limits.swing_used(limits.swing_and_twist(Quat::IDENTITY).0);
         if used > 0.95 {
-            joint.swing = joint.swing.map(|swing| (4.0 * (quarter_tan(swing) * used / 0.95).atan()).min(3.1));
+            joint.swing = joint.swing.map(|swing| (4.0 * ((swing / 4.0).tan() * used / 0.95).atan()).min(3.1));
         }
         joint
     }

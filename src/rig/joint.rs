@@ -28,6 +28,24 @@ pub(crate) struct JointLimits {
     pub twist: [f32; 2],
 }
 
+impl JointLimits {
+    /// The swing's rotation vector and the twist angle of the relative rotation conj(qp) * qc.
+    pub(crate) fn swing_and_twist(&self, relative: Quat) -> (Vec3, f32) {
+        let r = (self.parent_frame.conjugate() * relative * self.child_frame).normalize();
+        let r = if r.w < 0.0 { -r } else { r };
+        let twist = 2.0 * r.x.atan2(r.w);
+        let swing = r * Quat::from_rotation_x(-twist);
+        let axis = Vec3::new(0.0, swing.y, swing.z);
+        (axis.normalize_or_zero() * 2.0 * axis.length().atan2(swing.w), twist)
+    }
+
+    /// Below 1 for a swing inside the cone, and above 1 outside it.
+    pub(crate) fn swing_used(&self, swing: Vec3) -> f32 {
+        let share = |angle: f32, limit: f32| (angle / 4.0).tan() / (limit / 4.0).tan();
+        share(swing.y, self.swing[0]).hypot(share(swing.z, self.swing[1]))
+    }
+}
+
 /// The joint between a body and its parent, in model space at rest. Angles are in radians from the rest pose.
 ///
 /// Gains that are not set are derived from the load that the joint carries when the rig is built, and read as 0 until then.

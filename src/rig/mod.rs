@@ -9,6 +9,8 @@ pub(crate) mod fit;
 mod gains;
 mod inertia;
 mod joint;
+mod mannequin;
+mod motion;
 mod presets;
 
 use std::sync::Arc;
@@ -132,6 +134,27 @@ impl Rig {
     /// Until a [`Character`] supplies a mesh, the spheres hold the capsules.
     pub(crate) fn skin_reach(&self) -> &[(Vec3, f32)] {
         &self.0.skin_reach
+    }
+
+    /// A body's joint anchor, or the root's centre.
+    pub(crate) fn pivot(&self, body: usize) -> Vec3 {
+        let body = &self.bodies()[body];
+        body.joint.map_or(body.center, |joint| joint.anchor)
+    }
+
+    /// The centre and radius of the capsule end that is furthest from a body's joint.
+    fn far_end(&self, body: usize) -> (Vec3, f32) {
+        let pivot = self.pivot(body);
+        let ends = self.bodies()[body].capsules.iter().flat_map(|c| [(c.a, c.radius), (c.b, c.radius)]);
+        ends.max_by(|a, b| a.0.distance(pivot).total_cmp(&b.0.distance(pivot))).unwrap_or((pivot, 0.0))
+    }
+
+    /// The bodies from just above `base` up to its descendant `top`.
+    fn chain(&self, base: usize, top: usize) -> Vec<usize> {
+        let ancestors = std::iter::successors(Some(top), |body| self.bodies()[*body].parent);
+        let mut chain: Vec<usize> = ancestors.take_while(|body| *body > base).collect();
+        chain.reverse();
+        chain
     }
 
     /// The body that carries a bone.

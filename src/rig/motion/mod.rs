@@ -1,0 +1,8 @@
+//! Clips generated or retargeted for a rig, by posing its bodies within their joints' limits.
+
+mod gait;
+mod get_up;
+mod ground_velocity;
+mod limb;
+mod pose;
+mod stance;

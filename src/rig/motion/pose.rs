@@ -1,0 +1,115 @@
+//! A rig's pose as joint rotations, and the clip that a series of them makes.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Quat, Vec3};
+
+use crate::rig::JointLimits;
+use crate::{Clip, Interpolation, Result, Rig, Track};
+
+/// A pose that keeps every joint closed and within its limits. Rotations are from rest, in model space.
+#[derive(Clone)]
+pub(super) struct Pose<'a> {
+    rig: &'a Rig,
+    /// How far the root's centre is from its rest position.
+    pub offset: Vec3,
+    /// Each body's rotation relative to its parent.
+    relative: Vec<Quat>,
+}
+
+impl<'a> Pose<'a> {
+    pub fn rest(rig: &'a Rig) -> Self {
+        Self { rig, offset: Vec3::ZERO, relative: vec![Quat::IDENTITY; rig.bodies().len()] }
+    }
+
+    pub fn rotation(&self, body: usize) -> Quat {
+        self.parent_rotation(body) * self.relative[body]
+    }
+
+    pub fn parent_rotation(&self, body: usize) -> Quat {
+        self.rig.bodies()[body].parent().map_or(Quat::IDENTITY, |parent| self.rotation(parent))
+    }
+
+    /// Where a point of a body, given at rest, is now.
+    pub fn point(&self, body: usize, at_rest: Vec3) -> Vec3 {
+        let this = &self.rig.bodies()[body];
+        let about = |pivot: Vec3| pivot + self.relative[body] * (at_rest - pivot);
+        match this.parent().zip(this.joint()) {
+            Some((parent, joint)) => self.point(parent, about(joint.anchor())),
+            None => about(this.center()) + self.offset,
+        }
+    }
+
+    /// The height of a body's lowest point.
+    pub fn lowest(&self, body: usize) -> f32 {
+        let capsules = self.rig.bodies()[body].capsules().iter();
+        capsules.map(|c| self.point(body, c.a).y.min(self.point(body, c.b).y) - c.radius).fold(f32::INFINITY, f32::min)
+    }
+
+    /// Turns a body relative to its parent, as far as its joint allows.
+    pub fn bend(&mut self, body: usize, relative: Quat) {
+        let joint = self.rig.bodies()[body].joint();
+        self.relative[body] = joint.map_or(relative, |joint| clamp(&joint.limits(), relative)).normalize();
+    }
+
+    /// Turns a body to a rotation in model space, as far as its joint allows.
+    pub fn turn(&mut self, body: usize, rotation: Quat) {
+        self.bend(body, self.parent_rotation(body).conjugate() * rotation);
+    }
+
+    /// Shares a rotation, given as a rotation vector, among the joints from `top` down to its ancestor `base`.
+    pub fn bend_chain(&mut self, base: usize, top: usize, rotation: Vec3) {
+        let chain = self.rig.chain(base, top);
+        for body in &chain {
+            self.bend(*body, Quat::from_scaled_axis(rotation / chain.len() as f32));
+        }
+    }
+
+    fn transform(&self, body: usize) -> Affine3A {
+        Affine3A::from_rotation_translation(self.rotation(body).normalize(), self.point(body, Vec3::ZERO))
+    }
+}
+
+/// A relative rotation brought within the limits, by shortening its swing and its twist.
+fn clamp(limits: &JointLimits, relative: Quat) -> Quat {
+    let (swing, twist) = limits.swing_and_twist(relative);
+    let excess = limits.swing_used(swing);
+    let swing = if limits.hinge {
+        Vec3::ZERO
+    } else if excess > 1.0 {
+        swing.normalize() * 4.0 * ((swing.length() / 4.0).tan() / excess).atan()
+    } else {
+        swing
+    };
+    let twist = Quat::from_rotation_x(twist.clamp(limits.twist[0], limits.twist[1]));
+    limits.parent_frame * Quat::from_scaled_axis(swing) * twist * limits.child_frame.conjugate()
+}
+
+/// A clip through `poses`, which are spread evenly over `duration`. Each bone moves with the body that carries it.
+pub(super) fn bake(rig: &Rig, name: &str, duration: f32, poses: &[Pose]) -> Result<Clip> {
+    let skeleton = rig.skeleton();
+    let rest = skeleton.model_pose(skeleton.rest());
+    let last = poses.len().saturating_sub(1).max(1) as f32;
+    let times: Arc<[f32]> = (0..poses.len()).map(|key| duration * (key as f32 / last)).collect();
+    let mut tracks = Vec::new();
+    for (bone, local) in skeleton.rest().iter().enumerate() {
+        let (owner, parent) = (rig.owner(bone), skeleton.parent(bone));
+        let above = parent.map_or(skeleton.root(), |parent| rest[parent]);
+        if parent.is_some_and(|parent| rig.owner(parent) == owner) || !crate::anim::is_invertible(&above) {
+            continue;
+        }
+        // The owner's motion relative to whatever carries the parent bone, in that bone's frame.
+        let motions = poses.iter().map(|pose| {
+            let carried = parent.map_or(Affine3A::IDENTITY, |parent| pose.transform(rig.owner(parent)));
+            let motion = above.inverse() * carried.inverse() * pose.transform(owner) * above;
+            (motion.transform_point3(local.translation), motion.to_scale_rotation_translation().1 * local.rotation)
+        });
+        let (translations, rotations): (Vec<Vec3>, Vec<Quat>) = motions.unzip();
+        let moves = |to: &Vec3| above.transform_vector3(*to - local.translation).length() > 1e-5 * rig.height();
+        if translations.iter().any(moves) {
+            tracks.push(Track::translation(bone, Interpolation::Linear, times.clone(), translations));
+        }
+        tracks.push(Track::rotation(bone, Interpolation::Linear, times.clone(), rotations));
+    }
+    Clip::new(name, skeleton, tracks)
+}
