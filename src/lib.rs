@@ -3,6 +3,7 @@
 mod anim;
 mod convert;
 mod error;
+mod gpu;
 mod rig;
 
 pub use anim::{
@@ -10,5 +11,6 @@ pub use anim::{
 };
 pub use convert::{Position, Rotation, Vector};
 pub use error::{Error, Result};
+pub use gpu::{Instance, OUTPUTS_WGSL, Outputs};
 pub use rig::{Body, BodyBuilder, Capsule, Character, Joint, Rig, RigBuilder};
 pub use {glam, wgpu};

@@ -1,0 +1,113 @@
+// Accessors for one rig's simulation outputs. The twin of src/gpu/outputs.rs.
+//
+// The shader that includes this declares the four buffers, at any group and bindings:
+//
+//   var<storage, read> sinew_palette: array<vec4f>;
+//   var<storage, read> sinew_previous_palette: array<vec4f>;
+//   var<storage, read> sinew_instances: array<SinewInstance>;
+//   var<storage, read> sinew_bodies: array<vec4f>;
+//
+// Positions are relative to the instance's origin. Subtract the camera's position from the origin first and add
+// the result to them, and precision holds far from the world's origin.
+
+const SINEW_EMPTY: u32 = 0u;
+const SINEW_ANIMATED: u32 = 1u;
+const SINEW_BLENDING_IN: u32 = 2u;
+const SINEW_ACTIVE: u32 = 3u;
+const SINEW_LIMP: u32 = 4u;
+const SINEW_BLENDING_OUT: u32 = 5u;
+const SINEW_STATE_MASK: u32 = 0xffu;
+const SINEW_ASLEEP: u32 = 0x100u;
+
+struct SinewInstance {
+    origin: vec3f,
+    state: u32,
+    bounds_min: vec3f,
+    tint: u32,
+    bounds_max: vec3f,
+    generation: u32,
+}
+
+struct SinewBody {
+    center: vec3f,
+    // From the rest pose, xyzw.
+    rotation: vec4f,
+}
+
+// The counts follow from the sizes of buffers that are bound whole. A constant or a uniform saves the division.
+fn sinew_joint_count() -> u32 {
+    return arrayLength(&sinew_palette) / (3u * arrayLength(&sinew_instances));
+}
+
+fn sinew_body_count() -> u32 {
+    return arrayLength(&sinew_bodies) / (2u * arrayLength(&sinew_instances));
+}
+
+fn sinew_origin(slot: u32) -> vec3f {
+    return sinew_instances[slot].origin;
+}
+
+// SINEW_EMPTY to SINEW_BLENDING_OUT. The other outputs of an empty slot mean nothing.
+fn sinew_state(slot: u32) -> u32 {
+    return sinew_instances[slot].state & SINEW_STATE_MASK;
+}
+
+fn sinew_is_asleep(slot: u32) -> bool {
+    return (sinew_instances[slot].state & SINEW_ASLEEP) != 0u;
+}
+
+// Linear RGB, and alpha.
+fn sinew_tint(slot: u32) -> vec4f {
+    let tint = unpack4x8unorm(sinew_instances[slot].tint);
+    let curved = pow((tint.rgb + 0.055) / 1.055, vec3f(2.4));
+    return vec4f(select(curved, tint.rgb / 12.92, tint.rgb <= vec3f(0.04045)), tint.a);
+}
+
+// Each column of the result is a row of the 3x4 matrix, so a vector goes on its left.
+fn sinew_joint(slot: u32, joint_count: u32, joint: u32) -> mat3x4f {
+    let row = (slot * joint_count + joint) * 3u;
+    return mat3x4f(sinew_palette[row], sinew_palette[row + 1u], sinew_palette[row + 2u]);
+}
+
+fn sinew_previous_joint(slot: u32, joint_count: u32, joint: u32) -> mat3x4f {
+    let row = (slot * joint_count + joint) * 3u;
+    return mat3x4f(sinew_previous_palette[row], sinew_previous_palette[row + 1u], sinew_previous_palette[row + 2u]);
+}
+
+// A vertex's blended matrix. Most vertices have one or two influences, and the rest are not fetched.
+fn sinew_skin(slot: u32, joint_count: u32, joints: vec4u, weights: vec4f) -> mat3x4f {
+    var skin = sinew_joint(slot, joint_count, joints.x) * weights.x;
+    if weights.y != 0.0 { skin += sinew_joint(slot, joint_count, joints.y) * weights.y; }
+    if weights.z != 0.0 { skin += sinew_joint(slot, joint_count, joints.z) * weights.z; }
+    if weights.w != 0.0 { skin += sinew_joint(slot, joint_count, joints.w) * weights.w; }
+    return skin;
+}
+
+fn sinew_previous_skin(slot: u32, joint_count: u32, joints: vec4u, weights: vec4f) -> mat3x4f {
+    var skin = sinew_previous_joint(slot, joint_count, joints.x) * weights.x;
+    if weights.y != 0.0 { skin += sinew_previous_joint(slot, joint_count, joints.y) * weights.y; }
+    if weights.z != 0.0 { skin += sinew_previous_joint(slot, joint_count, joints.z) * weights.z; }
+    if weights.w != 0.0 { skin += sinew_previous_joint(slot, joint_count, joints.w) * weights.w; }
+    return skin;
+}
+
+fn sinew_skin_position(skin: mat3x4f, position: vec3f) -> vec3f {
+    return vec4f(position, 1.0) * skin;
+}
+
+// Exact for bones that are scaled uniformly. A zero normal stays zero.
+fn sinew_skin_normal(skin: mat3x4f, normal: vec3f) -> vec3f {
+    let turned = vec4f(normal, 0.0) * skin;
+    return turned * inverseSqrt(max(dot(turned, turned), 1e-30));
+}
+
+fn sinew_body(slot: u32, body_count: u32, body: u32) -> SinewBody {
+    let row = (slot * body_count + body) * 2u;
+    return SinewBody(sinew_bodies[row].xyz, sinew_bodies[row + 1u]);
+}
+
+// Where a point of a body is now, given its offset from the centre of mass in the rest pose.
+fn sinew_body_point(body: SinewBody, offset: vec3f) -> vec3f {
+    let axis = body.rotation.xyz;
+    return body.center + offset + 2.0 * cross(axis, cross(axis, offset) + body.rotation.w * offset);
+}
