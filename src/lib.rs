@@ -4,6 +4,8 @@ mod anim;
 mod convert;
 mod error;
 mod gpu;
+#[cfg(feature = "import")]
+pub mod import;
 mod rig;
 
 pub use anim::{
@@ -12,5 +14,8 @@ pub use anim::{
 pub use convert::{Position, Rotation, Vector};
 pub use error::{Error, Result};
 pub use gpu::{Instance, OUTPUTS_WGSL, Outputs};
+#[cfg(feature = "import")]
+pub use import::ImportOptions;
+pub use rig::fit::FitOptions;
 pub use rig::{Body, BodyBuilder, Capsule, Character, Joint, Rig, RigBuilder};
 pub use {glam, wgpu};

@@ -1,0 +1,66 @@
+//! What a caller may choose about a fit.
+
+use crate::{Error, Result, Rig, Skeleton};
+
+/// Choices for [`Character::fit`](crate::Character::fit). The defaults suit most characters.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[must_use]
+pub struct FitOptions {
+    pub(crate) root: Option<String>,
+    pub(crate) max_bodies: Option<usize>,
+    pub(crate) mass: Option<f32>,
+    pub(crate) height: Option<f32>,
+    pub(crate) limb_thickness: Option<f32>,
+}
+
+impl FitOptions {
+    /// Fits only this bone and those below it.
+    pub fn root(self, bone: impl Into<String>) -> Self {
+        Self { root: Some(bone.into()), ..self }
+    }
+
+    /// Sets the most bodies to use, from 1 to 64. The default is 24.
+    ///
+    /// A humanoid uses at most 15. It gives up its neck and then its spine, and below 13 is fitted like any creature.
+    pub fn max_bodies(self, count: usize) -> Self {
+        Self { max_bodies: Some(count), ..self }
+    }
+
+    /// Sets the total mass, in kg.
+    ///
+    /// By default a humanoid of 1.4 to 2 m has 70 kg, and others scale with the cube of their height from the nearer of
+    /// those. Other creatures have the density of water.
+    pub fn mass(self, mass: f32) -> Self {
+        Self { mass: Some(mass), ..self }
+    }
+
+    /// Scales the character to this rest height, in metres. By default it keeps its size.
+    pub fn height(self, height: f32) -> Self {
+        Self { height: Some(height), ..self }
+    }
+
+    /// Multiplies every fitted capsule's radius.
+    pub fn limb_thickness(self, factor: f32) -> Self {
+        Self { limb_thickness: Some(factor), ..self }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        for (what, value) in [("mass", self.mass), ("height", self.height), ("limb thickness", self.limb_thickness)] {
+            if let Some(value) = value.filter(|value| !(value.is_normal() && *value > 0.0)) {
+                return Err(Error::invalid(what, format!("it is {value}, but must be finite and above zero")));
+            }
+        }
+        match self.max_bodies {
+            Some(count) if !(1..=Rig::MAX_BODIES).contains(&count) => {
+                Err(Error::invalid("body budget", format!("it is {count}, but must be 1 to {}", Rig::MAX_BODIES)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn root_bone(&self, skeleton: &Skeleton) -> Result<Option<usize>> {
+        let names = (0..skeleton.len()).map(|bone| skeleton.name(bone));
+        let find = |name: &String| skeleton.find(name).ok_or_else(|| Error::unknown_name("bone", name, names));
+        self.root.as_ref().map(find).transpose()
+    }
+}
