@@ -6,6 +6,8 @@ mod error;
 mod gpu;
 #[cfg(feature = "import")]
 pub mod import;
+#[cfg(feature = "render")]
+pub mod render;
 mod rig;
 
 pub use anim::{

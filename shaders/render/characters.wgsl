@@ -1,0 +1,84 @@
+// Skinned meshes, a rig's debug lines and the host's lines.
+
+@group(2) @binding(0) var base_color: texture_2d<f32>;
+@group(2) @binding(1) var base_sampler: sampler;
+
+struct SkinVertex {
+    @location(0) slot: u32,
+    @location(1) position: vec3f,
+    @location(2) normal: vec3f,
+    @location(3) uv: vec2f,
+    @location(4) joints: vec4u,
+    @location(5) weights: vec4f,
+    @location(6) color: vec4f,
+}
+
+struct Surface {
+    @builtin(position) @invariant clip: vec4f,
+    // At the centroid, because multisampling would extrapolate far beyond a triangle smaller than a pixel.
+    @location(0) @interpolate(perspective, centroid) normal: vec3f,
+    @location(1) local: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) @interpolate(flat, either) color: vec3f,
+}
+
+fn local_position(slot: u32, relative: vec3f) -> vec3f {
+    return (sinew_origin(slot) - frame.origin) + relative;
+}
+
+@vertex
+fn skin_vertex(vertex: SkinVertex) -> Surface {
+    let skin = sinew_skin(vertex.slot, crowd.joint_count, vertex.joints, vertex.weights);
+    let local = local_position(vertex.slot, sinew_skin_position(skin, vertex.position));
+    let color = vertex.color.rgb * sinew_tint(vertex.slot).rgb;
+    return Surface(clip_position(local), sinew_skin_normal(skin, vertex.normal), local, vertex.uv, color);
+}
+
+@vertex
+fn skin_depth_vertex(vertex: SkinVertex) -> @builtin(position) @invariant vec4f {
+    let skin = sinew_skin(vertex.slot, crowd.joint_count, vertex.joints, vertex.weights);
+    return clip_position(local_position(vertex.slot, sinew_skin_position(skin, vertex.position)));
+}
+
+@fragment
+fn skin_fragment(surface: Surface) -> @location(0) vec4f {
+    let albedo = surface.color * textureSample(base_color, base_sampler, surface.uv).rgb;
+    return shade(surface.local, facing_normal(surface.local, surface.normal), albedo, 1.0, true);
+}
+
+struct Stroke {
+    @builtin(position) clip: vec4f,
+    @location(0) @interpolate(flat, either) color: vec3f,
+}
+
+// Sliding a point along its line of sight changes only its depth.
+fn lifted(local: vec3f, lift: f32) -> vec4f {
+    let toward = to_eye(local);
+    let fraction = lift / max(length(toward), 1e-6);
+    return clip_position(local + toward * select(fraction, min(fraction, 0.5), frame.eye.w != 0.0));
+}
+
+@vertex
+fn rig_line_vertex(
+    @location(0) slot: u32,
+    @location(1) offset: vec3f,
+    @location(2) body: u32,
+    @location(3) color: vec3f,
+) -> Stroke {
+    let local = local_position(slot, sinew_body_point(sinew_body(slot, crowd.body_count, body), offset));
+    let sleeping = vec3f(0.1) + 0.15 * color;
+    return Stroke(lifted(local, crowd.line_lift), select(color, sleeping, sinew_is_asleep(slot)));
+}
+
+// Enough for a line that lies on a surface to show.
+const HOST_LINE_LIFT: f32 = 0.05;
+
+@vertex
+fn host_line_vertex(@location(0) local: vec3f, @location(1) color: vec3f) -> Stroke {
+    return Stroke(lifted(local, HOST_LINE_LIFT), color);
+}
+
+@fragment
+fn line_fragment(stroke: Stroke) -> @location(0) vec4f {
+    return encode(stroke.color);
+}

@@ -1,0 +1,69 @@
+//! Validates every drawing shader, and compares its structs and constants with Rust's.
+
+use std::mem::offset_of;
+
+use super::crowd::{CULL_WORKGROUP, Crowd};
+use super::frame::{CASCADES, Frame};
+use super::levels::LEVELS;
+use super::model::Draw;
+use super::pipelines;
+use super::stage::backdrop::{self, Backdrop};
+use crate::Instance;
+
+fn parse(source: &str) -> naga::Module {
+    let module =
+        naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
+    validator.validate(&module).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    module
+}
+
+fn layout<'a>(module: &'a naga::Module, name: &str) -> (usize, Vec<(&'a str, usize)>) {
+    let (_, found) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).expect(name);
+    let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{name} is not a struct") };
+    (*span as usize, members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect())
+}
+
+macro_rules! assert_layout {
+    ($module:expr, $name:literal, $type:ty: $($field:ident)*) => {
+        let fields = vec![$((stringify!($field), offset_of!($type, $field))),*];
+        assert_eq!(layout($module, $name), (size_of::<$type>(), fields));
+    };
+}
+
+#[test]
+fn structs_match() {
+    let cull = parse(&pipelines::cull_source());
+    assert_layout!(&cull, "SinewInstance", Instance: origin state bounds_min tint bounds_max generation);
+    assert_layout!(&cull, "Draw", Draw: index_count instance_count first_index base_vertex first_instance);
+    let characters = parse(&pipelines::characters_source());
+    assert_layout!(&characters, "Crowd", Crowd:
+        joint_count body_count capacity slots_in_use material_count first_error error_ratio line_lift);
+    assert_layout!(&characters, "Frame", Frame:
+        clip_from_local origin pixel_scale eye to_sun encode_srgb sun_color haze_start sky_color haze_density
+        ground_color cascade_count haze_color shadow_texel shadow_from_local);
+    let stage = parse(&backdrop::source());
+    assert_layout!(&stage, "Backdrop", Backdrop: local_from_clip pattern_shift floor_height floor_radius);
+}
+
+#[test]
+fn constants_match() {
+    let module = parse(&pipelines::cull_source());
+    for (name, expected) in [
+        ("SINEW_EMPTY", Instance::EMPTY),
+        ("SINEW_ANIMATED", Instance::ANIMATED),
+        ("SINEW_BLENDING_IN", Instance::BLENDING_IN),
+        ("SINEW_ACTIVE", Instance::ACTIVE),
+        ("SINEW_LIMP", Instance::LIMP),
+        ("SINEW_BLENDING_OUT", Instance::BLENDING_OUT),
+        ("SINEW_STATE_MASK", Instance::STATE_MASK),
+        ("SINEW_ASLEEP", Instance::ASLEEP),
+        ("CASCADES", CASCADES as u32),
+        ("LEVELS", LEVELS as u32),
+        ("CULL_WORKGROUP", CULL_WORKGROUP),
+    ] {
+        let (_, constant) = module.constants.iter().find(|(_, item)| item.name.as_deref() == Some(name)).expect(name);
+        let expected = naga::Expression::Literal(naga::Literal::U32(expected));
+        assert_eq!(module.global_expressions[constant.init], expected, "{name}");
+    }
+}

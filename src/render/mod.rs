@@ -1,0 +1,30 @@
+//! Draws the simulation's [`Outputs`](crate::Outputs).
+//!
+//! [`Renderer`] is middleware: it draws [`Model`]s into the host's pass. [`Stage`] is a whole picture on top of it,
+//! with a sky, a floor, props and shadows.
+#![cfg_attr(doctest, doc = include_str!("../../docs/drawing.md"))]
+
+mod bindings;
+mod camera;
+mod counts;
+mod crowd;
+mod frame;
+#[cfg(test)]
+mod layout_tests;
+mod levels;
+mod lines;
+mod model;
+mod pipelines;
+mod renderer;
+mod rig_lines;
+mod stage;
+mod texture;
+
+pub use camera::Camera;
+pub use counts::DrawCounts;
+pub use frame::Light;
+pub use lines::Line;
+pub use model::Model;
+pub use pipelines::PassFormat;
+pub use renderer::Renderer;
+pub use stage::{Prop, Shape, Shot, Stage, Viewpoint};

@@ -1,0 +1,8 @@
+//! Drawing, judged by its pixels. The outputs are filled from poses computed on the host.
+
+mod crowds;
+mod host;
+mod middleware;
+mod snippet;
+mod stage;
+mod support;
