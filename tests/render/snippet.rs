@@ -74,7 +74,9 @@ fn a_hosts_shader_matches_the_built_in_pass() {
     let buffers = &[Some(wgpu::VertexBufferLayout {
         array_stride: size_of::<Vertex>() as u64,
         step_mode: wgpu::VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Uint16x4, 4 => Float32x4],
+        attributes: &wgpu::vertex_attr_array![
+            0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Uint16x4, 4 => Float32x4
+        ],
     })];
     let targets = &[host.color.map(Into::into)];
     let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
