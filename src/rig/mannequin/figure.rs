@@ -58,7 +58,7 @@ fn trunk(lofts: &mut Lofts, rig: &Rig, biped: &Biped, chain: &[usize]) {
     let profile = [
         (-0.04, 0.0, 0.0, 0.0, Trousers),
         (0.0, 0.6, 0.62, -0.05, Trousers),
-        (0.09, 0.98, 0.98, -0.08, Trousers),
+        (0.09, 0.94, 0.96, -0.1, Trousers),
         (0.2, 0.99, 1.0, -0.04, Trousers),
         (0.29, 0.9, 0.92, 0.0, Trousers),
         (0.3, 0.94, 0.97, 0.0, Shirt),
@@ -143,9 +143,9 @@ fn hinge_axis(rig: &Rig, body: usize) -> Vec3 {
 
 fn leg(lofts: &mut Lofts, rig: &Rig, [thigh, shin, foot]: [usize; 3]) {
     let sections = [
-        (-0.2, 0.0, 0.0, Trousers),
-        (-0.12, 0.72, 0.9, Trousers),
-        (0.04, 1.08, 1.28, Trousers),
+        (-0.24, 0.0, 0.0, Trousers),
+        (-0.16, 0.72, 0.95, Trousers),
+        (0.02, 1.04, 1.3, Trousers),
         (0.25, 1.13, 1.22, Trousers),
         (0.6, 0.96, 1.02, Trousers),
         (0.87, 0.79, 0.82, Trousers),
@@ -169,9 +169,10 @@ fn arm(lofts: &mut Lofts, rig: &Rig, [upper_arm, forearm]: [usize; 2]) {
     let along = (end - elbow).normalize_or(Vec3::NEG_Y);
     let fingertips = end + along * size;
     let sections = [
-        (-0.17, 0.0, 0.0, Shirt),
-        (-0.11, 0.85, 0.9, Shirt),
-        (0.05, 1.2, 1.28, Shirt),
+        (-0.13, 0.0, 0.0, Shirt),
+        (-0.1, 0.9, 0.85, Shirt),
+        (-0.02, 1.24, 1.18, Shirt),
+        (0.1, 1.28, 1.3, Shirt),
         (0.25, 1.14, 1.24, Shirt),
         (0.52, 1.04, 1.16, Shirt),
         (0.53, 0.9, 1.02, Shirt),
@@ -184,7 +185,11 @@ fn arm(lofts: &mut Lofts, rig: &Rig, [upper_arm, forearm]: [usize; 2]) {
         (1.97, 0.3, 0.78, Skin),
         (2.0, 0.0, 0.0, Skin),
     ];
-    lofts.add(&limb(rig, [upper_arm, forearm], fingertips, hinge, &sections), 10, 1.0);
+    let mut rings = limb(rig, [upper_arm, forearm], fingertips, hinge, &sections);
+    // The top of the sleeve leans into the shoulder.
+    let inward = Vec3::NEG_X * rig.pivot(upper_arm).x.signum() * radius(rig, upper_arm);
+    rings.iter_mut().zip([0.75, 0.55, 0.3, 0.1]).for_each(|(ring, lean)| ring.center += inward * lean);
+    lofts.add(&rings, 12, 1.0);
     // The thumb lies on the side to which the elbow flexes.
     let forward = hinge.cross(along).normalize_or_zero() * size;
     let (a, b) = (elbow.lerp(fingertips, 0.66) + forward * 0.6, elbow.lerp(fingertips, 0.79) + forward * 1.45);

@@ -18,7 +18,8 @@ const KEYS: usize = 78;
 /// | 6 to 8, 9 to 11 | z, lift and toes-down pitch of the left foot, then of the right |
 /// | 12, 13 | forward swing of the arms, added flexion of the elbows |
 /// | 14 | how firmly the hands are planted, from 0 to 1 |
-type Key = [f32; 15];
+/// | 15 | how far the elbows are turned outward |
+type Key = [f32; 16];
 
 struct GetUp {
     name: &'static str,
@@ -33,13 +34,13 @@ const FACE_UP: GetUp = GetUp {
     name: "get_up_face_up",
     hands: [0.13, -0.56],
     keys: &[
-        [0.00, 0.00, -0.26, -90.0,  0.0,   0.0,  0.65, 0.0, -62.0,  0.65, 0.0, -62.0, -8.0,  0.0, 0.0],
-        [0.50, 0.00, -0.32, -70.0, 30.0,  25.0,  0.30, 0.0, -10.0,  0.42, 0.0, -22.0, -25.0, 40.0, 0.6],
-        [0.95, 0.08, -0.41, -42.0, 44.0,  15.0,  0.00, 0.0,   0.0,  0.03, 0.0,   0.0, -25.0, 30.0, 1.0],
-        [1.30, 0.25, -0.36, -16.0, 50.0,  -5.0,  0.00, 0.0,   0.0,  0.00, 0.0,   0.0,  15.0, 15.0, 0.8],
-        [1.75, 0.46, -0.27,  24.0, 30.0, -25.0,  0.00, 0.0,   0.0,  0.00, 0.0,   0.0,  62.0, 25.0, 0.0],
-        [2.20, 0.78, -0.15,  22.0, 10.0, -15.0,  0.00, 0.0,   0.0,  0.00, 0.0,   0.0,  42.0, 25.0, 0.0],
-        [2.60, 0.93,  0.00,   0.0,  0.0,   0.0,  0.00, 0.0,   0.0,  0.00, 0.0,   0.0,   0.0,  0.0, 0.0],
+        [0.00, 0.00, -0.26, -90.0,  0.0,   0.0,  0.65, 0.0, -62.0,  0.65, 0.0, -62.0, -8.0,  0.0, 0.0, 80.0],
+        [0.50, 0.00, -0.32, -70.0, 30.0,  25.0,  0.30, 0.0, -10.0,  0.42, 0.0, -22.0, -25.0, 40.0, 0.6, 55.0],
+        [0.95, 0.08, -0.41, -42.0, 44.0,  15.0,  0.00, 0.0,   0.0,  0.03, 0.0,   0.0, -25.0, 30.0, 1.0, 25.0],
+        [1.30, 0.25, -0.36, -16.0, 50.0,  -5.0,  0.00, 0.0,   0.0,  0.00, 0.0,   0.0,  15.0, 15.0, 0.8, 10.0],
+        [1.75, 0.46, -0.27,  24.0, 30.0, -25.0,  0.00, 0.0,   0.0,  0.00, 0.0,   0.0,  62.0, 25.0, 0.0,  0.0],
+        [2.20, 0.78, -0.15,  22.0, 10.0, -15.0,  0.00, 0.0,   0.0,  0.00, 0.0,   0.0,  42.0, 25.0, 0.0,  0.0],
+        [2.60, 0.93,  0.00,   0.0,  0.0,   0.0,  0.00, 0.0,   0.0,  0.00, 0.0,   0.0,   0.0,  0.0, 0.0,  0.0],
     ],
 };
 
@@ -49,15 +50,15 @@ const FACE_DOWN: GetUp = GetUp {
     name: "get_up_face_down",
     hands: [0.17, 0.55],
     keys: &[
-        [0.00, 0.00,  0.27, 90.0,   0.0, -15.0, -0.52, 0.00, 142.0, -0.52, 0.00, 142.0,  0.0,  0.0, 1.0],
-        [0.45, 0.22,  0.22, 74.0, -10.0, -15.0, -0.50, 0.00, 120.0, -0.50, 0.00, 120.0, 40.0,  0.0, 1.0],
-        [0.90, 0.49, -0.04, 78.0,   8.0, -25.0, -0.48, 0.00,  82.0, -0.48, 0.00,  80.0, 85.0,  0.0, 1.0],
-        [1.15, 0.60, -0.10, 78.0,  14.0, -30.0, -0.26, 0.03,  52.0, -0.48, 0.00,  74.0, 90.0, 10.0, 1.0],
-        [1.40, 0.61, -0.20, 66.0,  20.0, -30.0,  0.00, 0.00,   0.0, -0.48, 0.00,  66.0, 88.0, 15.0, 0.5],
-        [1.85, 0.75, -0.17, 40.0,  16.0, -22.0,  0.00, 0.00,   0.0, -0.38, 0.01,  52.0, 55.0, 30.0, 0.0],
-        [2.05, 0.83, -0.12, 27.0,  10.0, -15.0,  0.00, 0.00,   0.0, -0.18, 0.04,  24.0, 38.0, 28.0, 0.0],
-        [2.28, 0.90, -0.05, 12.0,   4.0,  -7.0,  0.00, 0.00,   0.0,  0.00, 0.00,   0.0, 18.0, 15.0, 0.0],
-        [2.60, 0.93,  0.00,  0.0,   0.0,   0.0,  0.00, 0.00,   0.0,  0.00, 0.00,   0.0,  0.0,  0.0, 0.0],
+        [0.00, 0.00,  0.27, 90.0,   0.0, -15.0, -0.52, 0.00, 142.0, -0.52, 0.00, 142.0,  0.0,  0.0, 1.0,  0.0],
+        [0.45, 0.22,  0.22, 74.0, -10.0, -15.0, -0.50, 0.00, 120.0, -0.50, 0.00, 120.0, 40.0,  0.0, 1.0,  0.0],
+        [0.90, 0.49, -0.04, 78.0,   8.0, -25.0, -0.48, 0.00,  82.0, -0.48, 0.00,  80.0, 85.0,  0.0, 1.0,  0.0],
+        [1.15, 0.60, -0.10, 78.0,  14.0, -30.0, -0.26, 0.03,  52.0, -0.48, 0.00,  74.0, 90.0, 10.0, 1.0,  0.0],
+        [1.40, 0.61, -0.20, 66.0,  20.0, -30.0,  0.00, 0.00,   0.0, -0.48, 0.00,  66.0, 88.0, 15.0, 0.5,  0.0],
+        [1.85, 0.75, -0.17, 40.0,  16.0, -22.0,  0.00, 0.00,   0.0, -0.38, 0.01,  52.0, 55.0, 30.0, 0.0,  0.0],
+        [2.05, 0.83, -0.12, 27.0,  10.0, -15.0,  0.00, 0.00,   0.0, -0.18, 0.04,  24.0, 38.0, 28.0, 0.0,  0.0],
+        [2.28, 0.90, -0.05, 12.0,   4.0,  -7.0,  0.00, 0.00,   0.0,  0.00, 0.00,   0.0, 18.0, 15.0, 0.0,  0.0],
+        [2.60, 0.93,  0.00,  0.0,   0.0,   0.0,  0.00, 0.00,   0.0,  0.00, 0.00,   0.0,  0.0,  0.0, 0.0,  0.0],
     ],
 };
 
@@ -82,7 +83,7 @@ impl GetUp {
     }
 
     fn pose<'a>(&self, figure: &Figure<'a>, key: &Key) -> Pose<'a> {
-        let &[_, height, z, pitch, back, neck, .., swing, elbow, planted] = key;
+        let &[_, height, z, pitch, back, neck, .., swing, elbow, planted, flare] = key;
         let shift = Vec3::new(0.0, figure.floor + height * figure.scale - figure.hips.y, z * figure.scale);
         let mut pose = figure.pelvis(shift, Quat::from_rotation_x(pitch.to_radians()));
         figure.bend_trunk(&mut pose, Vec3::X * back.to_radians(), Vec3::X * neck.to_radians());
@@ -104,7 +105,7 @@ impl GetUp {
         }
         for arm in &figure.arms {
             arm.hang(&mut pose, swing.to_radians(), 0.0, RELAXED_ELBOW + elbow.to_radians());
-            self.plant(figure, arm, &mut pose, planted);
+            self.plant(figure, arm, &mut pose, planted, flare);
         }
         let limbs = figure.arms.iter().flat_map(|arm| [arm.limb.upper, arm.limb.lower]);
         pose.offset.y += sunk(figure, &pose, limbs.chain(figure.legs.iter().map(|leg| leg.foot)));
@@ -112,7 +113,7 @@ impl GetUp {
     }
 
     /// Draws a hanging hand toward its place on the floor, and keeps hand and elbow above the floor.
-    fn plant(&self, figure: &Figure, arm: &Arm, pose: &mut Pose, planted: f32) {
+    fn plant(&self, figure: &Figure, arm: &Arm, pose: &mut Pose, planted: f32, flare: f32) {
         let Arm { limb, radius, side, .. } = arm;
         let [outward, z] = self.hands.map(|length| length * figure.scale);
         let place = Vec3::new(limb.root.x + outward * side, figure.floor + radius, figure.hips.z + z);
@@ -126,7 +127,7 @@ impl GetUp {
         let along = (hand - shoulder).normalize_or(Vec3::NEG_Y);
         // An elbow that would go through the floor turns outward until it clears.
         for step in 0..=90 {
-            let flare = Quat::from_axis_angle(along, (step as f32).to_radians() * side);
+            let flare = Quat::from_axis_angle(along, (flare + step as f32).to_radians() * side);
             limb.reach(pose, hand, flare * hinge);
             if sunk(figure, pose, [limb.upper, limb.lower]) < 1e-3 * figure.scale {
                 break;

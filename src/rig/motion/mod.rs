@@ -4,5 +4,11 @@ mod gait;
 mod get_up;
 mod ground_velocity;
 mod limb;
+mod performer;
 mod pose;
+mod retarget;
 mod stance;
+
+pub use retarget::RootMotion;
+#[cfg(feature = "import")]
+pub(crate) use retarget::Source;
