@@ -19,5 +19,5 @@ pub use gpu::{Instance, OUTPUTS_WGSL, Outputs};
 #[cfg(feature = "import")]
 pub use import::ImportOptions;
 pub use rig::fit::FitOptions;
-pub use rig::{Body, BodyBuilder, Capsule, Character, Joint, Rig, RigBuilder};
+pub use rig::{Body, BodyBuilder, Capsule, Character, Joint, Rig, RigBuilder, RootMotion};
 pub use {glam, wgpu};

@@ -2,6 +2,11 @@
 //!
 //! Most programs need only [`Character::load`](crate::Character::load).
 
+mod bvh;
+mod by_extension;
 mod gltf;
+mod rig_file;
+pub(crate) mod text;
 
+pub use bvh::Bvh;
 pub use gltf::{ImportOptions, Model, TriangleMesh, load_clips, load_level};

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Mat3, Quat, Vec3};
+use glam::{Affine3A, Mat3, Vec3};
 
 use super::anatomy::{REFERENCE_HEIGHT, REFERENCE_MASS};
 use super::body::BoneRef;
+use super::bones::{assign_bones, capsule_reach, generate_skeleton};
 use super::{Biped, Body, BodyBuilder, Capsule, Rig, RigData, gains, inertia};
-use crate::anim::is_invertible;
-use crate::{Bone, Error, Result, Skeleton, Skin, Transform};
+use crate::{Error, Result, Skeleton, Skin};
 
 /// The density of bodies whose mass is not given, in kg/m³.
 const DENSITY: f32 = 1000.0;
@@ -58,12 +58,7 @@ enum Size {
 impl RigBuilder {
     /// Adds a body. Bodies may come in any order.
     pub fn body(mut self, body: BodyBuilder) -> Self {
-        if std::mem::take(&mut self.generated_skeleton) {
-            // That skeleton has no bone for the new body, so another is generated.
-            (self.skeleton, self.skin, self.skin_reach) = (None, None, None);
-            self.owners.clear();
-            self.bodies.iter_mut().for_each(|body| body.bone = None);
-        }
+        self.forget_generated_skeleton();
         self.bodies.push(body);
         self
     }
@@ -134,6 +129,41 @@ impl RigBuilder {
     /// Says how tall the rig is as described, where its mesh tells that better than its capsules.
     pub(crate) fn described_height(self, height: f32) -> Self {
         Self { described_height: Some(height), ..self }
+    }
+
+    /// A generated skeleton has one bone per body, so another is needed when bodies come or go.
+    fn forget_generated_skeleton(&mut self) {
+        if std::mem::take(&mut self.generated_skeleton) {
+            (self.skeleton, self.skin, self.skin_reach) = (None, None, None);
+            self.described_height = None;
+            self.owners.clear();
+            self.bodies.iter_mut().for_each(|body| body.bone = None);
+        }
+    }
+
+    #[cfg(feature = "import")]
+    pub(crate) fn clear_bodies(&mut self) {
+        self.forget_generated_skeleton();
+        self.bodies.clear();
+    }
+
+    /// Removes a body. Its parent takes its mass and its children.
+    #[cfg(feature = "import")]
+    pub(crate) fn remove_body(&mut self, index: usize) -> Result<()> {
+        let Some((heir, _)) = self.bodies[index].parent.clone() else {
+            return Err(body_fault(&self.bodies[index].name, "the root cannot be removed"));
+        };
+        self.forget_generated_skeleton();
+        let removed = self.bodies.remove(index);
+        for body in &mut self.bodies {
+            if body.name == heir {
+                body.mass = body.mass.map(|mass| mass + removed.mass.unwrap_or_default());
+            }
+            if let Some((parent, _)) = body.parent.as_mut().filter(|(parent, _)| *parent == removed.name) {
+                parent.clone_from(&heir);
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn describing(rig: &Rig) -> Self {
@@ -380,7 +410,7 @@ fn is_positive(value: f32) -> bool {
     value.is_finite() && value > 0.0
 }
 
-fn body_fault(name: &str, why: impl Into<String>) -> Error {
+pub(super) fn body_fault(name: &str, why: impl Into<String>) -> Error {
     Error::invalid(format!("body `{name}`"), why)
 }
 
@@ -405,56 +435,4 @@ fn check_body(body: &BodyBuilder) -> Result<()> {
         return fault(format!("its mass is {mass}, but must be finite and above zero"));
     }
     body.parent.iter().try_for_each(|(_, joint)| joint.validate()).map_err(|why| joint_fault(&body.name, why))
-}
-
-fn assign_bones(described: &[&BodyBuilder], bodies: &mut [Body], skeleton: &Skeleton) -> Result<()> {
-    let rest = skeleton.model_pose(skeleton.rest());
-    let find = |name: &str| {
-        let names = (0..skeleton.len()).map(|bone| skeleton.name(bone));
-        skeleton.find(name).ok_or_else(|| Error::unknown_name("bone", name, names))
-    };
-    for (index, body) in described.iter().enumerate() {
-        let bone = match &body.bone {
-            Some(BoneRef::Index(bone)) => *bone,
-            Some(BoneRef::Name(name)) => find(name)?,
-            None => find(&body.name)?,
-        };
-        let fault = |why: String| Err(body_fault(&body.name, why));
-        if bone >= skeleton.len() {
-            return fault(format!("it follows bone {bone}, but there are {}", skeleton.len()));
-        }
-        if let Some(other) = bodies[..index].iter().find(|other| other.bone == bone) {
-            return fault(format!("body `{}` already follows bone `{}`", other.name, skeleton.name(bone)));
-        }
-        if !is_invertible(&rest[bone]) {
-            return fault(format!("its bone `{}` has a scale of zero at rest", skeleton.name(bone)));
-        }
-        bodies[index].bone = bone;
-    }
-    Ok(())
-}
-
-fn generate_skeleton(described: &[&BodyBuilder], bodies: &[Body]) -> Result<Skeleton> {
-    if let Some(body) = described.iter().find(|body| body.bone.is_some()) {
-        return Err(body_fault(&body.name, "it names a bone, but the rig has no skeleton"));
-    }
-    let origin = |body: &Body| body.joint.map_or(body.center, |joint| joint.anchor);
-    Skeleton::new(bodies.iter().map(|body| {
-        let offset = origin(body) - body.parent.map_or(Vec3::ZERO, |parent| origin(&bodies[parent]));
-        Bone::new(&body.name, body.parent, Transform::new(offset, Quat::IDENTITY))
-    }))
-}
-
-/// For each skin joint on a body's bone, a sphere in bind space around that body's capsules.
-fn capsule_reach(bodies: &[Body], skeleton: &Skeleton, skin: &Skin) -> Vec<(Vec3, f32)> {
-    let rest = skeleton.model_pose(skeleton.rest());
-    let spheres = skin.joints().iter().map(|joint| {
-        let to_model = rest[joint.bone] * joint.inverse_bind;
-        let body = bodies.iter().find(|body| body.bone == joint.bone).filter(|_| is_invertible(&to_model))?;
-        let reach =
-            |capsule: &Capsule| body.center.distance(capsule.a).max(body.center.distance(capsule.b)) + capsule.radius;
-        let radius = body.capsules.iter().map(reach).fold(0.0, f32::max);
-        Some((to_model.inverse().transform_point3(body.center), radius / to_model.matrix3.determinant().abs().cbrt()))
-    });
-    spheres.map(|sphere| sphere.unwrap_or((Vec3::ZERO, -1.0))).collect()
 }

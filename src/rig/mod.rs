@@ -3,6 +3,7 @@
 pub(crate) mod anatomy;
 mod biped;
 mod body;
+mod bones;
 mod builder;
 mod character;
 pub(crate) mod fit;
@@ -22,7 +23,12 @@ pub use body::{Body, BodyBuilder, Capsule};
 pub use builder::RigBuilder;
 pub use character::Character;
 pub use joint::Joint;
+#[cfg(feature = "import")]
+pub(crate) use joint::JointKind;
 pub(crate) use joint::JointLimits;
+pub use motion::RootMotion;
+#[cfg(feature = "import")]
+pub(crate) use motion::Source;
 
 use crate::{Error, Result, Skeleton, Skin};
 

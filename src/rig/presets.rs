@@ -79,36 +79,43 @@ impl Rig {
     pub fn quadruped(total_mass: f32, scale: f32) -> Result<Self> {
         let at = |y: f32, z: f32| Vec3::new(0.0, y, z);
         let part = |name: &str, parent: &str, anchor: Vec3, [a, b]: [Vec3; 2], radius: f32, swing: f32| {
-            Body::builder(name).capsule(a, b, radius).attach(parent, Joint::cone_twist(anchor, b - a).limited(swing, 0.5))
+            Body::builder(name)
+                .capsule(a, b, radius)
+                .attach(parent, Joint::cone_twist(anchor, b - a).limited(swing, 0.5))
         };
         let mut rig = Self::builder()
             .body(Body::builder("hips").capsule(at(0.56, -0.28), at(0.56, -0.1), 0.1))
             .body(part("chest", "hips", at(0.56, -0.02), [at(0.54, 0.08), at(0.54, 0.22)], 0.125, 0.6))
             .body(part("neck", "chest", at(0.6, 0.29), [at(0.63, 0.31), at(0.73, 0.38)], 0.06, 0.9))
-            .body(
-                part("head", "neck", at(0.76, 0.4), [at(0.795, 0.42), at(0.795, 0.45)], 0.075, 0.9)
-                    .capsule(at(0.775, 0.51), at(0.765, 0.59), 0.038),
-            )
+            .body(part("head", "neck", at(0.76, 0.4), [at(0.795, 0.42), at(0.795, 0.45)], 0.075, 0.9).capsule(
+                at(0.775, 0.51),
+                at(0.765, 0.59),
+                0.038,
+            ))
             .body(part("tail", "hips", at(0.6, -0.37), [at(0.61, -0.39), at(0.66, -0.5)], 0.025, 1.1))
             .body(part("tail_tip", "tail", at(0.67, -0.52), [at(0.68, -0.53), at(0.77, -0.6)], 0.02, 0.9));
         // Elbows point back and stifles forward, so the two pairs fold toward each other.
         for (pair, parent, z, fold) in [("front", "chest", 0.24, -1.0), ("hind", "hips", -0.28, 1.0)] {
             for (suffix, x) in [("l", 0.095), ("r", -0.095)] {
                 let [upper, lower, paw] = ["upper", "lower", "paw"].map(|part| format!("{pair}_{part}_{suffix}"));
-                let [top, middle, ankle] = [(0.52, 0.0), (0.29, 0.045), (0.06, 0.0)].map(|(y, dz)| Vec3::new(x, y, z + dz * fold));
+                let [top, middle, ankle] =
+                    [(0.52, 0.0), (0.29, 0.045), (0.06, 0.0)].map(|(y, dz)| Vec3::new(x, y, z + dz * fold));
                 let socket = Joint::cone_twist(top, middle - top).with_swing(1.3, 0.6).with_twist(-0.4, 0.4);
                 rig = rig
-                    .body(Body::builder(&upper).capsule(top.lerp(middle, 0.15), top.lerp(middle, 0.9), 0.045).attach(parent, socket))
+                    .body(
+                        Body::builder(&upper)
+                            .capsule(top.lerp(middle, 0.15), top.lerp(middle, 0.9), 0.045)
+                            .attach(parent, socket),
+                    )
                     .body(
                         Body::builder(&lower)
                             .capsule(middle.lerp(ankle, 0.1), ankle, 0.03)
                             .attach(upper, Joint::hinge(middle, Vec3::X * fold, -0.35, 2.1)),
                     )
-                    .body(
-                        Body::builder(paw)
-                            .capsule([x, 0.028, z - 0.015], [x, 0.028, z + 0.05], 0.028)
-                            .attach(lower, Joint::cone_twist(ankle, Vec3::NEG_Y).with_swing(0.9, 0.5).with_twist(-0.4, 0.4)),
-                    );
+                    .body(Body::builder(paw).capsule([x, 0.028, z - 0.015], [x, 0.028, z + 0.05], 0.028).attach(
+                        lower,
+                        Joint::cone_twist(ankle, Vec3::NEG_Y).with_swing(0.9, 0.5).with_twist(-0.4, 0.4),
+                    ));
             }
         }
         rig.build()?.to_builder().scale(scale).mass(total_mass).build()
@@ -122,9 +129,11 @@ impl Rig {
     /// # Errors
     /// The mass or the scale is not a positive number.
     pub fn tentacle(total_mass: f32, scale: f32) -> Result<Self> {
-        let base = Body::builder("base")
-            .capsule([-0.3, 0.09, 0.0], [0.3, 0.09, 0.0], 0.09)
-            .capsule([0.0, 0.09, -0.3], [0.0, 0.09, 0.3], 0.09);
+        let base = Body::builder("base").capsule([-0.3, 0.09, 0.0], [0.3, 0.09, 0.0], 0.09).capsule(
+            [0.0, 0.09, -0.3],
+            [0.0, 0.09, 0.3],
+            0.09,
+        );
         let mut rig = Self::builder().body(base);
         let mut parent = String::from("base");
         for segment in 1..=12 {

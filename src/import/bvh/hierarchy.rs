@@ -85,7 +85,8 @@ fn channels(scanner: &mut Scanner) -> Result<Vec<(Quantity, usize)>> {
     }
     for _ in 0..count {
         let word = scanner.word();
-        let (quantity, axis) = word.and_then(channel).ok_or_else(|| scanner.unexpected("a channel such as `Xrotation`", word))?;
+        let (quantity, axis) =
+            word.and_then(channel).ok_or_else(|| scanner.unexpected("a channel such as `Xrotation`", word))?;
         // A rotation may return to an earlier axis, as in Z-X-Z.
         if quantity != Quantity::Rotation && channels.contains(&(quantity, axis)) {
             return Err(scanner.unexpected("each position or scale channel only once", word));

@@ -11,7 +11,7 @@ use crate::rig::Source;
 use crate::{Clip, Error, Result, Rig, RootMotion, Skeleton};
 use scanner::Scanner;
 
-/// The largest file that is read, in bytes: about an hour of a 60-joint skeleton at 30 Hz is half of this.
+/// The largest file that is read, in bytes. A minute of a 60-joint skeleton at 120 Hz takes about 12 MB.
 const MAX_BYTES: u64 = 256 << 20;
 
 /// A BVH file: a skeleton and one clip, in the file's own unit and axes.

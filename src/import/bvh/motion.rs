@@ -89,7 +89,12 @@ impl Frames {
                 tracks.push(Track::translation(bone, Interpolation::Linear, times.clone(), positions));
             }
             if has(Quantity::Rotation) {
-                tracks.push(Track::rotation(bone, Interpolation::Linear, times.clone(), locals.iter().map(|l| l.rotation)));
+                tracks.push(Track::rotation(
+                    bone,
+                    Interpolation::Linear,
+                    times.clone(),
+                    locals.iter().map(|l| l.rotation),
+                ));
             }
             if has(Quantity::Scale) {
                 tracks.push(Track::scale(bone, Interpolation::Linear, times.clone(), locals.iter().map(|l| l.scale)));

@@ -25,7 +25,8 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn unexpected(&self, expected: &str, found: Option<&str>) -> Error {
-        let shown = |word: &str| format!("`{}`", word.chars().take(40).flat_map(char::escape_debug).collect::<String>());
+        let shown =
+            |word: &str| format!("`{}`", word.chars().take(40).flat_map(char::escape_debug).collect::<String>());
         self.fault(format!("expected {expected}, but found {}", found.map_or("the end of the file".into(), shown)))
     }
 
@@ -79,7 +80,9 @@ impl<'a> Scanner<'a> {
         match word.parse::<f32>() {
             Ok(number) if number.abs() <= MAX_NUMBER => Ok(number),
             Ok(_) => Err(self.unexpected("a finite number below a billion", Some(word))),
-            Err(_) if word.contains(',') => Err(self.unexpected("a number with a decimal point and no commas", Some(word))),
+            Err(_) if word.contains(',') => {
+                Err(self.unexpected("a number with a decimal point and no commas", Some(word)))
+            }
             Err(_) => Err(self.unexpected("a number", Some(word))),
         }
     }

@@ -8,7 +8,8 @@ use crate::{Character, Result, rig::fit};
 use std::path::Path;
 
 impl Character {
-    /// Reads a `.gltf`, `.glb` or `.vrm` file and [fits](Self::fit) a ragdoll to it.
+    /// Reads a `.gltf`, `.glb` or `.vrm` file and [fits](Self::fit) a ragdoll to it. Also reads a `.toml` rig file,
+    /// and a `.bvh` file as the mannequin with that motion for its first clip.
     ///
     /// # Errors
     /// The file is unreadable, damaged or over a limit, needs an unsupported extension, or cannot be fitted. The error
@@ -23,7 +24,8 @@ impl Character {
     /// As for [`load`](Self::load); or an option is out of range, or names a bone or mesh that the file lacks.
     pub fn load_with(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Self> {
         options.fit.check()?;
-        with_file(path.as_ref(), options, |document| read(document, options))
+        let other = crate::import::by_extension::character(path.as_ref(), options);
+        other.unwrap_or_else(|| with_file(path.as_ref(), options, |document| read(document, options)))
     }
 
     /// [`load_with`](Self::load_with) for a file in memory. Its buffers must be embedded.

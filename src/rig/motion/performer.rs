@@ -64,7 +64,8 @@ impl Sample {
         let rotation = |bone: usize| frame(pose[bone].x_axis.into(), pose[bone].y_axis.into());
         let limb = |limb: Limb| (rotation(limb.upper), [limb.upper, limb.lower, limb.end].map(at));
         let [left, right] = person.legs;
-        let crown = if tips[0] == person.head { at(person.head) - at(person.chest) } else { at(tips[0]) - at(person.head) };
+        let crown =
+            if tips[0] == person.head { at(person.head) - at(person.chest) } else { at(tips[0]) - at(person.head) };
         Self {
             rotations: [person.pelvis, person.chest, person.head, left.end, right.end].map(rotation),
             directions: [
@@ -95,7 +96,9 @@ impl Sample {
     }
 
     fn stands_along(&self, up: Vec3) -> bool {
-        [self.leg(0), self.leg(1), self.directions[0] + self.directions[1]].iter().all(|part| part.normalize_or_zero().dot(up) > 0.8)
+        [self.leg(0), self.leg(1), self.directions[0] + self.directions[1]]
+            .iter()
+            .all(|part| part.normalize_or_zero().dot(up) > 0.8)
     }
 }
 
@@ -111,7 +114,8 @@ impl Performance {
         let rest_pose = skeleton.model_pose(skeleton.rest());
         let pose_at = |time: &f32| skeleton.model_pose(&clip.sample(skeleton, *time));
         let fault = |why: &str| Error::invalid(format!("clip `{}`", clip.name()), why);
-        let mut poses = std::iter::once(rest_pose.clone()).chain(times.iter().step_by(times.len().div_ceil(12)).map(pose_at));
+        let mut poses =
+            std::iter::once(rest_pose.clone()).chain(times.iter().step_by(times.len().div_ceil(12)).map(pose_at));
         let found = poses.find_map(|pose| {
             let person = recognise(skeleton, &pose).filter(|person| person.upright)?;
             let tree = Tree::new(skeleton, &pose);
@@ -121,13 +125,17 @@ impl Performance {
         });
         let (person, tips) = found
             .or_else(|| recognise(skeleton, &rest_pose).map(|p| (p.clone(), [p.head, p.legs[0].end, p.legs[1].end])))
-            .ok_or_else(|| fault("its skeleton is not a humanoid: no two arms and two legs were found by name or shape"))?;
+            .ok_or_else(|| {
+                fault("its skeleton is not a humanoid: no two arms and two legs were found by name or shape")
+            })?;
 
         let samples: Vec<Sample> = times.iter().map(|time| Sample::new(&pose_at(time), &person, tips)).collect();
         let rest = Some(Sample::new(&rest_pose, &person, tips)).filter(|rest| rest.stands_along(person.up));
         let [hip, knee, ankle] = samples[0].limbs[2].1;
         let leg_length = hip.distance(knee) + knee.distance(ankle);
-        if !leg_length.is_normal() || !samples.iter().all(|sample| sample.limbs.iter().all(|l| l.1.iter().all(|p| p.is_finite()))) {
+        if !leg_length.is_normal()
+            || !samples.iter().all(|sample| sample.limbs.iter().all(|l| l.1.iter().all(|p| p.is_finite())))
+        {
             return Err(fault("its limbs have no length, or leave the range of numbers"));
         }
         let standing = |up: Vec3| samples.iter().filter(|sample| sample.stands_along(up)).count();
@@ -137,7 +145,8 @@ impl Performance {
             && standing(usual).min(samples.iter().filter(grounded).count()) * 2 > samples.len();
         let up = if rest.is_none() || (captured && stands_otherwise) { usual } else { person.up };
 
-        let calibration = Calibration::new(&samples, rest.as_ref().map(|rest| (rest, person.alignment().conjugate())), up);
+        let calibration =
+            Calibration::new(&samples, rest.as_ref().map(|rest| (rest, person.alignment().conjugate())), up);
         let moments = samples.iter().map(|sample| calibration.moment(sample)).collect();
         Ok(Self { moments, up, leg_length, rest: rest.map(|rest| calibration.moment(&rest)) })
     }
@@ -155,18 +164,26 @@ impl Calibration {
     /// `rest` is a standing rest pose with the rotation from upright to it. Without one, the motion must tell all.
     fn new(samples: &[Sample], rest: Option<(&Sample, Quat)>, up: Vec3) -> Self {
         let mean = |part: usize, among: &[&Sample], direction: &dyn Fn(&Sample) -> Vec3| {
-            among.iter().map(|sample| sample.rotations[part].conjugate() * direction(sample).normalize_or_zero()).sum::<Vec3>()
+            among
+                .iter()
+                .map(|sample| sample.rotations[part].conjugate() * direction(sample).normalize_or_zero())
+                .sum::<Vec3>()
         };
         let all: Vec<&Sample> = samples.iter().collect();
         let trunk = |part: usize| match rest {
             Some((rest, stance)) => rest.rotations[part].conjugate() * stance,
-            None => upright(mean(part, &all, &|s| s.directions[part]), mean(part, &all, &|s| s.across(usize::from(part == 0)))),
+            None => upright(
+                mean(part, &all, &|s| s.directions[part]),
+                mean(part, &all, &|s| s.across(usize::from(part == 0))),
+            ),
         };
         let foot = |side: usize| {
             let part = 3 + side;
-            let at_rest = rest.map(|(rest, stance)| (rest.rotations[part].conjugate() * stance, stance.conjugate() * rest.leg(side)));
+            let at_rest = rest
+                .map(|(rest, stance)| (rest.rotations[part].conjugate() * stance, stance.conjugate() * rest.leg(side)));
             // A foot is taken to be flat when its ankle is lowest under an upright leg.
-            let mut planted: Vec<&Sample> = samples.iter().filter(|s| s.leg(side).normalize_or_zero().dot(up) > 0.95).collect();
+            let mut planted: Vec<&Sample> =
+                samples.iter().filter(|s| s.leg(side).normalize_or_zero().dot(up) > 0.95).collect();
             planted.sort_by(|a, b| a.limbs[2 + side].1[2].dot(up).total_cmp(&b.limbs[2 + side].1[2].dot(up)));
             planted.truncate(planted.len().div_ceil(4));
             let left = |s: &Sample| up.cross(s.directions[part]).try_normalize().unwrap_or(s.across(1));
@@ -187,7 +204,8 @@ impl Calibration {
             let (rotation, [root, middle, _]) = reference.limbs[limb];
             let swung = Quat::from_rotation_arc(trunk * Vec3::NEG_Y, (middle - root).normalize_or(Vec3::NEG_Y));
             let usual = rotation.conjugate() * swung * trunk * hanging;
-            let shown: Vec3 = samples.iter().map(|s| s.limbs[limb].0.conjugate() * s.bend(limb) * s.bend(limb).length()).sum();
+            let shown: Vec3 =
+                samples.iter().map(|s| s.limbs[limb].0.conjugate() * s.bend(limb) * s.bend(limb).length()).sum();
             (shown / samples.len() as f32 + usual * CLEAR_BEND * CLEAR_BEND).normalize_or(usual)
         });
         Self { frames, hinges }

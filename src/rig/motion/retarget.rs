@@ -46,7 +46,13 @@ impl Clip {
         self.retarget_source(from, to, root_motion, Source::Authored)
     }
 
-    pub(crate) fn retarget_source(&self, from: &Skeleton, to: &Rig, root_motion: RootMotion, source: Source) -> Result<Self> {
+    pub(crate) fn retarget_source(
+        &self,
+        from: &Skeleton,
+        to: &Rig,
+        root_motion: RootMotion,
+        source: Source,
+    ) -> Result<Self> {
         self.check_fits(from)?;
         let figure = Figure::new(to)?;
         let start = if let Source::Captured { start } = source { start } else { 0.0 };
@@ -84,10 +90,12 @@ impl Stage {
                 let mut heights: Vec<f32> = moments.iter().map(|moment| moment.ankle_height(*up)).collect();
                 heights.sort_by(f32::total_cmp);
                 // The hips' axis still tells the heading when the performer bows or lies down.
-                let heading = |moments: &[Moment]| moments.iter().map(|m| (m.pelvis * Vec3::X).cross(*up)).sum::<Vec3>();
+                let heading =
+                    |moments: &[Moment]| moments.iter().map(|m| (m.pelvis * Vec3::X).cross(*up)).sum::<Vec3>();
                 let travel = (moments[moments.len() - 1].hips() - moments[0].hips()).reject_from(*up);
                 let walks_ahead = travel.length() > *leg_length && travel.angle_between(heading(moments)) < 0.4;
-                let facing = if walks_ahead { travel } else { heading(&moments[..moments.len().min(RATE as usize / 2)]) };
+                let facing =
+                    if walks_ahead { travel } else { heading(&moments[..moments.len().min(RATE as usize / 2)]) };
                 (moments[0].hips(), facing, heights[heights.len() / 4])
             }
         };
@@ -106,7 +114,8 @@ impl Stage {
         }
         for arm in &figure.arms {
             let state = &moment.arms[usize::from(arm.side < 0.0)];
-            let ([shoulder, elbow, wrist], hinge) = (state.points.map(|point| self.turn * point), self.turn * state.hinge);
+            let ([shoulder, elbow, wrist], hinge) =
+                (state.points.map(|point| self.turn * point), self.turn * state.hinge);
             let flexion = signed_angle(elbow - shoulder, wrist - elbow, hinge);
             arm.limb.aim(&mut pose, elbow - shoulder, hinge, if flexion < -2.0 { -flexion } else { flexion });
         }
