@@ -218,3 +218,37 @@ impl Limb {
 pub(crate) fn signed_angle(from: Vec3, to: Vec3, axis: Vec3) -> f32 {
     from.cross(to).dot(axis).atan2(from.dot(to))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whether a left shoulder that was bound with the arm turned by `bind` allows the arm to be turned by `pose`.
+    fn shoulder_allows(bind: Quat, pose: Quat) -> bool {
+        let [elbow, wrist] = [0.3, 0.6].map(|length| bind * Vec3::NEG_Y * length);
+        let limits = Anatomy::new(70.0, 1.8).arm(Side::Left, Vec3::ZERO, elbow, wrist)[0].limits();
+        let (swing, twist) = limits.swing_and_twist(pose * bind.conjugate());
+        limits.swing_used(swing) <= 1.0 && (limits.twist[0]..=limits.twist[1]).contains(&twist)
+    }
+
+    #[test]
+    fn a_shoulder_has_the_same_range_in_any_bind_pose() {
+        let (forward, outward) = (|angle: f32| Quat::from_rotation_x(-angle), Quat::from_rotation_z);
+        for bind in [0.0, 0.8, 1.57].map(outward) {
+            for pose in [Quat::IDENTITY, forward(1.57), forward(-0.8), outward(2.0), Quat::from_rotation_y(-1.2)] {
+                assert!(shoulder_allows(bind, pose), "{pose} from {bind}");
+            }
+            for pose in [forward(-1.8), outward(-1.2), Quat::from_rotation_y(2.6)] {
+                assert!(!shoulder_allows(bind, pose), "{pose} from {bind}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_knee_that_is_bent_at_rest_may_straighten_but_no_further() {
+        let ankle = Vec3::NEG_Y + Quat::from_rotation_x(0.5) * Vec3::NEG_Y;
+        let limits = Anatomy::new(70.0, 1.8).leg(Side::Right, Vec3::ZERO, Vec3::NEG_Y, ankle)[1].limits();
+        assert!((limits.child_frame * Vec3::X).abs_diff_eq(Vec3::X, 1e-5));
+        assert!((limits.twist[0] + 0.5 + 1f32.to_radians()).abs() < 1e-5);
+    }
+}

@@ -58,12 +58,11 @@ impl Bvh {
         let skeleton = Skeleton::new(joints.iter().map(hierarchy::Joint::bone)).map_err(in_file)?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let clip = Clip::new(name, &skeleton, frames.tracks(&joints)).map_err(in_file)?;
-        let mut start = 0.0;
-        if motion::starts_with_calibration(&clip, &skeleton, frames.frame_time) {
-            warnings.push("the first frame is a calibration pose, which retargeting leaves out".into());
-            start = frames.frame_time;
+        let skipped = motion::calibration_frames(&clip, &skeleton, frames.frame_time);
+        if skipped > 0 {
+            warnings.push(format!("it opens with a calibration pose, so retargeting starts at frame {skipped}"));
         }
-        Ok(Self { skeleton, clip, start, warnings })
+        Ok(Self { skeleton, clip, start: skipped as f32 * frames.frame_time, warnings })
     }
 
     /// The joints with all rotations at zero. An end site is a bone named after its joint, with the suffix `_end`.

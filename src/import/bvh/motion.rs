@@ -117,11 +117,23 @@ fn local(joint: &Joint, values: &[f32]) -> Transform {
     local
 }
 
-/// Whether the first frame is a T-pose or the like: the joints jump from it far faster than they move afterwards.
-pub(super) fn starts_with_calibration(clip: &Clip, skeleton: &Skeleton, frame_time: f32) -> bool {
-    let poses = [0.0, 1.0, 2.0].map(|frame| clip.sample(skeleton, frame * frame_time));
-    let change = |from: usize| -> f32 {
-        poses[from].iter().zip(&poses[from + 1]).map(|(a, b)| a.rotation.angle_between(b.rotation)).sum()
+/// How many frames at the start belong to a T-pose or the like, and to the jump from it, which a converter may have
+/// smoothed over several frames. Such a jump is faster than a person can move, and than what follows it.
+pub(super) fn calibration_frames(clip: &Clip, skeleton: &Skeleton, frame_time: f32) -> usize {
+    const FRAMES: usize = 32;
+    const HUMAN_SPEED: f32 = 25.0;
+    if clip.duration() < FRAMES as f32 * frame_time {
+        return 0;
+    }
+    let poses: Vec<_> = (0..=FRAMES).map(|frame| clip.sample(skeleton, frame as f32 * frame_time)).collect();
+    let fastest_joint = |pair: &[Vec<Transform>]| {
+        let turns = pair[0].iter().zip(&pair[1]).map(|(from, to)| from.rotation.angle_between(to.rotation));
+        turns.fold(0.0, f32::max) / frame_time
     };
-    clip.duration() > 10.0 * frame_time && change(0) > 1.5 && change(0) > 5.0 * change(1)
+    let speeds: Vec<f32> = poses.windows(2).map(fastest_joint).collect();
+    let usual = speeds[FRAMES / 2..].iter().sum::<f32>() / (FRAMES / 2) as f32;
+    if speeds[0] < HUMAN_SPEED.max(5.0 * usual) {
+        return 0;
+    }
+    speeds[..FRAMES / 2].iter().take_while(|speed| **speed > (2.0 * usual).max(0.1 * HUMAN_SPEED)).count()
 }

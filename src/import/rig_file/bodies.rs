@@ -13,6 +13,9 @@ pub(super) fn apply(source: &Source, file: &File, mut builder: RigBuilder) -> Re
     for (index, table) in file.body.iter().enumerate() {
         let name = table.name.get_ref();
         let fault = |cause: String| source.fault(Some(table.name.span()), cause);
+        if name.is_empty() {
+            return Err(fault("a body's name is empty".into()));
+        }
         if file.body[..index].iter().any(|earlier| earlier.name.get_ref() == name) {
             return Err(fault(format!("body `{name}` is given twice")));
         }

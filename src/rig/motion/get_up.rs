@@ -2,11 +2,18 @@
 
 use glam::{Quat, Vec3};
 
-use super::pose::{Pose, bake};
+use super::pose::{Pose, bake_at};
 use super::stance::{Arm, Figure, RELAXED_ELBOW};
-use crate::{Clip, Result, Rig};
+use crate::{Body, Clip, Result, Rig};
 
 const KEYS: usize = 78;
+/// The clip slows down wherever a body would move faster than this, in m/s.
+const TOP_SPEED: f32 = 2.3;
+/// How far from its rest position the pelvis may lie, for a rig of up to the preset's size.
+const MAX_TRAVEL: f32 = 0.29;
+/// The preset's leg, and where its ankle rests.
+const LEG_LENGTH: f32 = 0.852;
+const ANKLE_Z: f32 = -0.06;
 
 /// One key pose, in the preset's metres and in degrees. Heights count from the floor, and `z` from the rest pose.
 ///
@@ -85,19 +92,32 @@ impl GetUp {
     fn pose<'a>(&self, figure: &Figure<'a>, key: &Key) -> Pose<'a> {
         let &[_, height, z, pitch, back, neck, .., swing, elbow, planted, flare] = key;
         let shift = Vec3::new(0.0, figure.floor + height * figure.scale - figure.hips.y, z * figure.scale);
-        let mut pose = figure.pelvis(shift, Quat::from_rotation_x(pitch.to_radians()));
-        figure.bend_trunk(&mut pose, Vec3::X * back.to_radians(), Vec3::X * neck.to_radians());
-
-        // Whatever the build, the trunk and the knees come to lie on the floor rather than in it.
-        let mut trunk = figure.rig.chain(figure.biped.pelvis, figure.biped.head);
-        trunk.push(figure.biped.pelvis);
-        pose.offset.y += sunk(figure, &pose, trunk);
+        let mut upper_body = figure.rig.chain(figure.biped.pelvis, figure.biped.head);
+        let mut propped = 0.0;
+        let mut pose = Pose::rest(figure.rig);
+        // Whatever the build, nothing lies in the floor: a deep chest or a large head props the trunk up, and what
+        // still sinks lifts the hips.
+        for _ in 0..16 {
+            pose = figure.pelvis(shift, Quat::from_rotation_x(pitch.to_radians() - pitch.signum() * propped));
+            figure.bend_trunk(&mut pose, Vec3::X * back.to_radians(), Vec3::X * neck.to_radians());
+            let excess = sunk(figure, &pose, upper_body.iter().copied()) - sunk(figure, &pose, [figure.biped.pelvis]);
+            propped = (propped + excess.max(0.0) / figure.rig.height()).min(0.3);
+        }
+        upper_body.push(figure.biped.pelvis);
+        pose.offset.y += sunk(figure, &pose, upper_body);
         let mut raised = [0.0; 2];
         for _ in 0..12 {
             for ((leg, foot), raised) in figure.legs.iter().zip([&key[6..9], &key[9..12]]).zip(&mut raised) {
                 let pitch = foot[2].to_radians();
                 let depth = leg.depth(figure.rig, pitch) + foot[1] * figure.scale + *raised;
-                let ankle = leg.limb.end.with_y(figure.floor + depth) + Vec3::Z * foot[0] * figure.scale;
+                // A foot near the body is placed from where it rests, and an outstretched one by the leg's length.
+                let near = leg.limb.end.z + foot[0] * figure.scale;
+                let far = figure.hips.z + shift.z + (foot[0] + ANKLE_Z - z) * leg.limb.length() / LEG_LENGTH;
+                let ankle = Vec3::new(
+                    leg.limb.end.x,
+                    figure.floor + depth,
+                    near + (far - near) * (foot[0].abs() * 2.0).min(1.0),
+                );
                 leg.place(&mut pose, ankle, pitch);
                 *raised += sunk(figure, &pose, [leg.foot]);
             }
@@ -107,8 +127,7 @@ impl GetUp {
             arm.hang(&mut pose, swing.to_radians(), 0.0, RELAXED_ELBOW + elbow.to_radians());
             self.plant(figure, arm, &mut pose, planted, flare);
         }
-        let limbs = figure.arms.iter().flat_map(|arm| [arm.limb.upper, arm.limb.lower]);
-        pose.offset.y += sunk(figure, &pose, limbs.chain(figure.legs.iter().map(|leg| leg.foot)));
+        pose.offset.y += sunk(figure, &pose, figure.jointed_bodies());
         pose
     }
 
@@ -139,10 +158,39 @@ impl GetUp {
         let figure = Figure::new(rig)?;
         let duration = self.keys[self.keys.len() - 1][0];
         let poses = (0..=KEYS).map(|key| self.pose(&figure, &self.sample(duration * key as f32 / KEYS as f32)));
-        // A large character takes longer in proportion, so that no limb moves faster than the preset's.
-        let pace = figure.scale.max(figure.scale.sqrt());
-        Ok(bake(rig, self.name, duration * pace, &poses.collect::<Vec<_>>())?.with_looping(false))
+        let mut poses: Vec<Pose> = poses.collect();
+
+        // A long back or long legs would put the pelvis further out, so the body starts nearer and slides as it stirs.
+        let lying = poses[0].offset.z;
+        let excess = lying - lying.clamp(-MAX_TRAVEL * figure.scale.max(1.0), MAX_TRAVEL * figure.scale.max(1.0));
+        for (key, pose) in poses.iter_mut().enumerate() {
+            pose.offset.z -= excess * (1.0 - 4.0 * key as f32 / KEYS as f32).max(0.0);
+        }
+        let (times, poses) = pace(&figure, &poses, duration / KEYS as f32 * figure.scale.sqrt());
+        Ok(bake_at(rig, self.name, times.into(), &poses)?.with_looping(false))
     }
+}
+
+/// Times for poses that are nominally `interval` apart. Where an odd build makes a limb swing far between two of them,
+/// more are put in between, each above the floor, and the clip slows down.
+fn pace<'a>(figure: &Figure, poses: &[Pose<'a>], interval: f32) -> (Vec<f32>, Vec<Pose<'a>>) {
+    let bodies = figure.rig.bodies();
+    let (mut times, mut paced) = (vec![0.0], vec![poses[0].clone()]);
+    for pair in poses.windows(2) {
+        let steps = (pair[0].largest_turn(&pair[1]) / 0.12).ceil().max(1.0);
+        for step in 1..=steps as usize {
+            let mut pose = pair[0].blend(&pair[1], step as f32 / steps);
+            pose.offset.y += sunk(figure, &pose, figure.jointed_bodies());
+            let last = paced.len() - 1;
+            let travel = |(index, body): (usize, &Body)| {
+                pose.point(index, body.center()).distance(paced[last].point(index, body.center()))
+            };
+            let furthest = bodies.iter().enumerate().map(travel).fold(0.0, f32::max);
+            times.push(times[last] + (interval / steps).max(furthest / TOP_SPEED));
+            paced.push(pose);
+        }
+    }
+    (times, paced)
 }
 
 /// How far the lowest of some bodies is below the floor, or 0.

@@ -25,6 +25,8 @@ pub(super) struct Moment {
     pub chest: Quat,
     pub head: Quat,
     pub feet: [Quat; 2],
+    /// The direction from the hips to the head.
+    pub trunk: Vec3,
     pub arms: [LimbState; 2],
     pub legs: [LimbState; 2],
 }
@@ -52,29 +54,30 @@ pub(super) struct Performance {
 struct Sample {
     /// Pelvis, chest, head, left foot and right foot.
     rotations: [Quat; 5],
-    /// Along the pelvis, the chest and the head, and toward each foot's toes.
+    /// Along the pelvis, the chest and the neck, and toward each foot's toes.
     directions: [Vec3; 5],
+    /// From the hips to the head.
+    trunk: Vec3,
     /// The arms and then the legs, left first: the upper bone's rotation and the three joints.
     limbs: [(Quat, [Vec3; 3]); 4],
 }
 
 impl Sample {
-    fn new(pose: &[Affine3A], person: &Humanoid, tips: [usize; 3]) -> Self {
+    fn new(pose: &[Affine3A], person: &Humanoid, toes: [usize; 2]) -> Self {
         let at = |bone: usize| Vec3::from(pose[bone].translation);
         let rotation = |bone: usize| frame(pose[bone].x_axis.into(), pose[bone].y_axis.into());
         let limb = |limb: Limb| (rotation(limb.upper), [limb.upper, limb.lower, limb.end].map(at));
         let [left, right] = person.legs;
-        let crown =
-            if tips[0] == person.head { at(person.head) - at(person.chest) } else { at(tips[0]) - at(person.head) };
         Self {
             rotations: [person.pelvis, person.chest, person.head, left.end, right.end].map(rotation),
             directions: [
                 at(person.spine.unwrap_or(person.chest)) - at(left.upper).midpoint(at(right.upper)),
                 at(person.neck.unwrap_or(person.head)) - at(person.chest),
-                crown,
-                at(tips[1]) - at(left.end),
-                at(tips[2]) - at(right.end),
+                at(person.head) - at(person.neck.unwrap_or(person.chest)),
+                at(toes[0]) - at(left.end),
+                at(toes[1]) - at(right.end),
             ],
+            trunk: at(person.head) - at(left.upper).midpoint(at(right.upper)),
             limbs: [person.arms[0], person.arms[1], left, right].map(limb),
         }
     }
@@ -96,9 +99,7 @@ impl Sample {
     }
 
     fn stands_along(&self, up: Vec3) -> bool {
-        [self.leg(0), self.leg(1), self.directions[0] + self.directions[1]]
-            .iter()
-            .all(|part| part.normalize_or_zero().dot(up) > 0.8)
+        [self.leg(0), self.leg(1), self.trunk].iter().all(|part| part.normalize_or_zero().dot(up) > 0.8)
     }
 }
 
@@ -119,18 +120,17 @@ impl Performance {
         let found = poses.find_map(|pose| {
             let person = recognise(skeleton, &pose).filter(|person| person.upright)?;
             let tree = Tree::new(skeleton, &pose);
-            let tip = |bone: usize| Some(tree.tip(bone)).filter(|tip| tree.distance(bone, *tip) > 0.0).unwrap_or(bone);
-            let tips = [person.head, person.legs[0].end, person.legs[1].end].map(tip);
-            Sample::new(&pose, &person, tips).stands_along(person.up).then_some((person, tips))
+            let toes = person.legs.map(|leg| tree.tip(leg.end));
+            Sample::new(&pose, &person, toes).stands_along(person.up).then_some((person, toes))
         });
-        let (person, tips) = found
-            .or_else(|| recognise(skeleton, &rest_pose).map(|p| (p.clone(), [p.head, p.legs[0].end, p.legs[1].end])))
+        let (person, toes) = found
+            .or_else(|| recognise(skeleton, &rest_pose).map(|p| (p.clone(), p.legs.map(|leg| leg.end))))
             .ok_or_else(|| {
-                fault("its skeleton is not a humanoid: no two arms and two legs were found by name or shape")
+                fault("its skeleton is not a humanoid: arms with hands and legs with feet were not found")
             })?;
 
-        let samples: Vec<Sample> = times.iter().map(|time| Sample::new(&pose_at(time), &person, tips)).collect();
-        let rest = Some(Sample::new(&rest_pose, &person, tips)).filter(|rest| rest.stands_along(person.up));
+        let samples: Vec<Sample> = times.iter().map(|time| Sample::new(&pose_at(time), &person, toes)).collect();
+        let rest = Some(Sample::new(&rest_pose, &person, toes)).filter(|rest| rest.stands_along(person.up));
         let [hip, knee, ankle] = samples[0].limbs[2].1;
         let leg_length = hip.distance(knee) + knee.distance(ankle);
         if !leg_length.is_normal()
@@ -184,8 +184,11 @@ impl Calibration {
             // A foot is taken to be flat when its ankle is lowest under an upright leg.
             let mut planted: Vec<&Sample> =
                 samples.iter().filter(|s| s.leg(side).normalize_or_zero().dot(up) > 0.95).collect();
-            planted.sort_by(|a, b| a.limbs[2 + side].1[2].dot(up).total_cmp(&b.limbs[2 + side].1[2].dot(up)));
-            planted.truncate(planted.len().div_ceil(4));
+
+            let height = |sample: &Sample| sample.limbs[2 + side].1[2].dot(up);
+            planted.sort_by(|a, b| height(a).total_cmp(&height(b)));
+            let lowest = planted.get(planted.len() / 50).map_or(0.0, |sample| height(sample));
+            planted.retain(|sample| height(sample) <= lowest + 0.02 * sample.leg(side).length());
             let left = |s: &Sample| up.cross(s.directions[part]).try_normalize().unwrap_or(s.across(1));
             match at_rest {
                 Some((frame, leg)) if leg.x.abs() < 0.25 * leg.y => frame,
@@ -220,6 +223,7 @@ impl Calibration {
             let hinge = carried * CLEAR_BEND * CLEAR_BEND + bend * bend.dot(carried).max(0.0);
             LimbState { points, hinge: hinge.normalize_or(carried) }
         };
-        Moment { pelvis, chest, head, feet: [left, right], arms: [limb(0), limb(1)], legs: [limb(2), limb(3)] }
+        let trunk = sample.trunk.normalize_or(Vec3::Y);
+        Moment { pelvis, chest, head, trunk, feet: [left, right], arms: [limb(0), limb(1)], legs: [limb(2), limb(3)] }
     }
 }

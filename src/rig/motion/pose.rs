@@ -65,6 +65,17 @@ impl<'a> Pose<'a> {
         }
     }
 
+    /// The largest angle by which any joint differs between the two poses.
+    pub fn largest_turn(&self, other: &Self) -> f32 {
+        self.relative.iter().zip(&other.relative).map(|(a, b)| a.angle_between(*b)).fold(0.0, f32::max)
+    }
+
+    /// The pose a share `t` of the way to `other`.
+    pub fn blend(&self, other: &Self, t: f32) -> Self {
+        let relative = self.relative.iter().zip(&other.relative).map(|(a, b)| a.slerp(*b, t).normalize());
+        Self { rig: self.rig, offset: self.offset.lerp(other.offset, t), relative: relative.collect() }
+    }
+
     fn transform(&self, body: usize) -> Affine3A {
         Affine3A::from_rotation_translation(self.rotation(body).normalize(), self.point(body, Vec3::ZERO))
     }
@@ -85,12 +96,16 @@ fn clamp(limits: &JointLimits, relative: Quat) -> Quat {
     limits.parent_frame * Quat::from_scaled_axis(swing) * twist * limits.child_frame.conjugate()
 }
 
-/// A clip through `poses`, which are spread evenly over `duration`. Each bone moves with the body that carries it.
+/// A clip through `poses`, which are spread evenly over `duration`.
 pub(super) fn bake(rig: &Rig, name: &str, duration: f32, poses: &[Pose]) -> Result<Clip> {
+    let last = poses.len().saturating_sub(1).max(1) as f32;
+    bake_at(rig, name, (0..poses.len()).map(|key| duration * (key as f32 / last)).collect(), poses)
+}
+
+/// A clip through `poses` at `times`. Each bone moves with the body that carries it.
+pub(super) fn bake_at(rig: &Rig, name: &str, times: Arc<[f32]>, poses: &[Pose]) -> Result<Clip> {
     let skeleton = rig.skeleton();
     let rest = skeleton.model_pose(skeleton.rest());
-    let last = poses.len().saturating_sub(1).max(1) as f32;
-    let times: Arc<[f32]> = (0..poses.len()).map(|key| duration * (key as f32 / last)).collect();
     let mut tracks = Vec::new();
     for (bone, local) in skeleton.rest().iter().enumerate() {
         let (owner, parent) = (rig.owner(bone), skeleton.parent(bone));

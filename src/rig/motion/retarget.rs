@@ -31,14 +31,16 @@ pub(crate) enum Source {
     /// Made around the skeleton's rest pose.
     Authored,
     /// Recorded anywhere in a studio, and worth playing from this time on.
+    #[cfg_attr(not(feature = "import"), expect(dead_code, reason = "only BVH files are captures"))]
     Captured { start: f32 },
 }
 
 impl Clip {
     /// This clip, made for the humanoid skeleton `from`, remade for the biped `to`.
     ///
-    /// The skeletons may differ in names, axes, unit, proportions and rest pose. Knees and elbows bend about the rig's own
-    /// hinges, every joint stays within its limits, and bones without a body, such as fingers, stay at rest.
+    /// `from` needs bones for its hands and feet. The skeletons may differ in names, axes, unit, proportions and rest
+    /// pose. Knees and elbows bend about the rig's own hinges, every joint stays within its limits, and bones without a
+    /// body, such as fingers, stay at rest.
     ///
     /// # Errors
     /// The clip was not made for `from` or is over an hour long, `from` is not a humanoid, or `to` is not a biped.
@@ -79,6 +81,8 @@ struct Stage {
     scale: f32,
     /// After turning: the point under the hips at the start, at the height of a planted ankle.
     origin: Vec3,
+    /// The line from the performer's hips to its head, and the rig's, when each stands upright.
+    trunks: [Vec3; 2],
 }
 
 impl Stage {
@@ -96,22 +100,40 @@ impl Stage {
                 let walks_ahead = travel.length() > *leg_length && travel.angle_between(heading(moments)) < 0.4;
                 let facing =
                     if walks_ahead { travel } else { heading(&moments[..moments.len().min(RATE as usize / 2)]) };
-                (moments[0].hips(), facing, heights[heights.len() / 4])
+                // The usual height of a planted ankle, unless most of the clip is spent on tiptoe or in the air.
+                let planted = heights[heights.len() / 4].min(heights[heights.len() / 100] + 0.02 * leg_length);
+                (moments[0].hips(), facing, planted)
             }
         };
         let turn = frame(Vec3::Y, Vec3::Z) * frame(*up, facing).conjugate();
-        Self { turn, scale: figure.legs[0].limb.length() / leg_length, origin: (turn * hips).with_y(ankle_height) }
+        let upright_trunk = rest.map_or(Vec3::Y, |rest| rest.pelvis.conjugate() * rest.trunk);
+        Self {
+            turn,
+            scale: figure.legs[0].limb.length() / leg_length,
+            origin: (turn * hips).with_y(ankle_height),
+            trunks: [upright_trunk, (figure.rig.pivot(figure.biped.head) - figure.hips).normalize_or(Vec3::Y)],
+        }
     }
 
     fn pose<'a>(&self, figure: &Figure<'a>, moment: &Moment) -> Pose<'a> {
         let Figure { biped, rig, .. } = figure;
         let planted = figure.legs[0].limb.end.y;
         let hips = (self.turn * moment.hips() - self.origin) * self.scale + figure.hips.with_y(planted);
-        let mut pose = figure.pelvis(hips - figure.hips, self.turn * moment.pelvis);
-        for (base, top, wanted) in [(biped.pelvis, biped.chest, moment.chest), (biped.chest, biped.head, moment.head)] {
-            let bend = pose.rotation(base).conjugate() * self.turn * wanted;
-            pose.bend_chain(base, top, if bend.w < 0.0 { -bend } else { bend }.normalize().to_scaled_axis());
-        }
+        let trunk = |lean: Quat| {
+            let mut pose = figure.pelvis(hips - figure.hips, lean * self.turn * moment.pelvis);
+            let (chest, head) = (lean * self.turn * moment.chest, self.turn * moment.head);
+            for (base, top, wanted) in [(biped.pelvis, biped.chest, chest), (biped.chest, biped.head, head)] {
+                let bend = pose.rotation(base).conjugate() * wanted;
+                pose.bend_chain(base, top, if bend.w < 0.0 { -bend } else { bend }.normalize().to_scaled_axis());
+            }
+            pose
+        };
+        // Backs bend in different places, so the whole trunk then leans until the head is where the performer's is.
+        let stance = self.turn * moment.pelvis;
+        let wanted =
+            stance * Quat::from_rotation_arc(self.trunks[0], self.trunks[1]) * moment.pelvis.conjugate() * moment.trunk;
+        let reached = trunk(Quat::IDENTITY).point(biped.head, rig.pivot(biped.head)) - hips;
+        let mut pose = trunk(Quat::from_rotation_arc(reached.normalize_or(Vec3::Y), wanted.normalize_or(Vec3::Y)));
         for arm in &figure.arms {
             let state = &moment.arms[usize::from(arm.side < 0.0)];
             let ([shoulder, elbow, wrist], hinge) =

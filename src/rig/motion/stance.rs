@@ -28,7 +28,7 @@ pub(super) struct Arm {
     pub limb: Limb,
     /// The radius of the capsule at the hand.
     pub radius: f32,
-    /// The angle from vertical at which the arm hangs clear of the body.
+    /// The angle from vertical at which the arm hangs clear of the body and the floor.
     spread: f32,
     pub side: f32,
 }
@@ -65,9 +65,13 @@ impl<'a> Figure<'a> {
                 side: Side::BOTH[side].sign(),
             }
         });
-        let arms =
-            biped.arms.iter().zip(Side::BOTH).filter_map(|(arm, side)| Some(Arm::new(rig, &biped, (*arm)?, side)));
         let floor = Capsule::bounds(legs.iter().flat_map(|leg| rig.bodies()[leg.foot].capsules())).0.y;
+        let arms = biped
+            .arms
+            .iter()
+            .zip(Side::BOTH)
+            .filter_map(|(arm, side)| Some(Arm::new(rig, &biped, (*arm)?, side, floor)));
+
         let hips = legs[0].limb.root.midpoint(legs[1].limb.root);
         let scale = (hips.y - floor) / REFERENCE_HIP_HEIGHT;
         if scale < 0.01 * rig.height() {
@@ -82,6 +86,13 @@ impl<'a> Figure<'a> {
         pose.turn(self.biped.pelvis, rotation);
         pose.offset = self.hips + shift - pose.point(self.biped.pelvis, self.hips);
         pose
+    }
+
+    /// The bodies that the clips pose. Others, such as a tail, only ride along.
+    pub fn jointed_bodies(&self) -> impl Iterator<Item = usize> {
+        let arms = self.biped.arms.into_iter().flatten().flatten();
+        let trunk = self.rig.chain(self.biped.pelvis, self.biped.head).into_iter().chain([self.biped.pelvis]);
+        trunk.chain(arms).chain(self.biped.legs.into_iter().flatten())
     }
 
     /// Bends the back and the neck by these rotation vectors.
@@ -114,7 +125,7 @@ impl Leg {
 }
 
 impl Arm {
-    fn new(rig: &Rig, biped: &Biped, bodies: [usize; 2], side: Side) -> Self {
+    fn new(rig: &Rig, biped: &Biped, bodies: [usize; 2], side: Side, floor: f32) -> Self {
         let (hand, radius) = rig.far_end(bodies[1]);
         let limb = Limb::new(rig, bodies, hand, Vec3::NEG_X);
         let side = side.sign();
@@ -125,7 +136,8 @@ impl Arm {
         let needed = ends.filter(|(end, _)| limb.root.y - end.y > 0.3 * limb.length()).map(|(end, other_radius)| {
             ((end.x - limb.root.x) * side + other_radius + 1.5 * radius).atan2(limb.root.y - end.y)
         });
-        Self { limb, radius, spread: needed.fold(0.133, f32::max).min(0.9), side }
+        let above_floor = ((0.88 * (limb.root.y - floor) - radius) / limb.length()).clamp(0.0, 1.0).acos();
+        Self { limb, radius, spread: needed.fold(above_floor.max(0.133), f32::max).min(0.9), side }
     }
 
     /// Lets the arm hang from the chest, swung forward by `swing` and out by `extra_spread`, with the elbow flexed.
