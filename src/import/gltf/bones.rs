@@ -23,6 +23,9 @@ impl Bones {
         let (root, nodes) = (&document.root, Nodes::read(document)?);
         let count = root.nodes.len();
         let (mut is_joint, mut animated) = (vec![false; count], vec![false; count]);
+        if let Some(skin) = root.skins.iter().position(|skin| skin.joints.is_empty()) {
+            return Err(Fault::new(format!("skins[{skin}]"), "has no joints"));
+        }
         for joint in root.skins.iter().flat_map(|skin| &skin.joints) {
             item(&root.nodes, joint.value(), "nodes")?;
             is_joint[joint.value()] = true;

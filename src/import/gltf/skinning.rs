@@ -47,9 +47,6 @@ impl Palette {
         }
         let skin = item(&document.root.skins, index, "skins")?;
         let fault = |cause: String| Err(Fault::new(format!("skins[{index}]"), cause));
-        if skin.joints.is_empty() {
-            return fault("has no joints".into());
-        }
         let matrices = skin.inverse_bind_matrices.map(|accessor| document.floats::<16>(accessor)).transpose()?;
         if let Some(count) = matrices.as_ref().map(Vec::len).filter(|&count| count < skin.joints.len()) {
             return fault(format!("has {} joints but {count} inverse bind matrices", skin.joints.len()));

@@ -25,7 +25,7 @@ pub(super) struct Mended {
 }
 
 impl Mended {
-    /// Reads each vertex's influences. `entries` gives the palette entry of each of the skin's joints, and is not empty.
+    /// Reads each vertex's influences. `entries`, never empty, maps the skin's joints to the palette.
     pub fn read(
         &mut self,
         document: &Document,

@@ -10,7 +10,11 @@ use std::sync::LazyLock;
 
 const ITERATIONS: usize = 120;
 /// Skin in the floor looks worse than skin above it, and corners are few, so sinking counts this much more.
-const SINK_WEIGHT: f32 = 3.0;
+const SINK_WEIGHT: f32 = 2.5;
+/// In its place, for skin that a neighbouring body covers.
+const RIM_WEIGHT: f32 = 0.2;
+/// Reaches that differ by less than this share of the radius are nearly the same.
+const NEARLY: f32 = 0.25;
 /// Each further capsule costs the solver time, and must cut the worst error to this share.
 const WORTHWHILE: f32 = 0.85;
 
@@ -28,12 +32,15 @@ pub(super) struct Bounds {
 }
 
 impl Bounds {
-    pub fn along(points: &[Vec3], mut axes: [Vec3; 3]) -> Self {
+    pub fn along(points: &[Vec3], axes: [Vec3; 3]) -> Self {
         let width = |axis: Vec3| {
             let [low, high] = extent(points, axis);
             high - low
         };
-        axes.sort_by(|&a, &b| width(b).total_cmp(&width(a)));
+        // The bias settles ties, which rounding would settle differently for each unit of length.
+        let mut ranked = [0, 1, 2].map(|n| (width(axes[n]) * (1.0 - 1e-3 * n as f32), axes[n]));
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let axes = ranked.map(|(_, axis)| axis);
         let center = axes.iter().map(|&axis| axis * extent(points, axis).iter().sum::<f32>() / 2.0).sum();
         Self { center, axes, half: axes.map(|axis| width(axis) / 2.0) }
     }
@@ -52,80 +59,102 @@ pub(super) fn extent(points: &[Vec3], axis: Vec3) -> [f32; 2] {
     along.fold([f32::INFINITY, f32::NEG_INFINITY], |[low, high], at| [low.min(at), high.max(at)])
 }
 
-/// The farthest point in each direction, which is all of a cloud that the fit needs. Empty for an empty cloud.
-pub(super) fn outline(points: &[Vec3]) -> Vec<Vec3> {
-    let farthest = |direction: &Vec3| {
-        let reaches = points.iter().map(|&point| (point.dot(*direction), point));
-        reaches.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, point)| point)
-    };
-    DIRECTIONS.iter().filter_map(farthest).collect()
+/// Where the descent starts: each capsule's ends in the cloud's box, from -1 to 1 along its axes, and the least radius
+/// as a share of the box's least half-width. Thin sticks along the edges would match the reach too, but be hollow.
+struct Layout(&'static [[[f32; 3]; 2]], f32);
+
+const fn lengthwise(wide: f32, deep: f32) -> [[f32; 3]; 2] {
+    [[-1.0, wide, deep], [1.0, wide, deep]]
 }
 
-/// The fewest capsules, up to `most`, that come within `tolerance` of a cloud that is not empty; else the best.
-pub(super) fn fit(points: &[Vec3], most: usize, tolerance: f32) -> Vec<Capsule> {
-    let outline = outline(points);
-    let reach: Vec<f32> =
-        outline.iter().zip(DIRECTIONS.iter()).map(|(point, direction)| point.dot(*direction)).collect();
-    let bounds = Bounds::tight(&outline);
-    let attempt = |across: &[[f32; 2]], thickness: f32| {
-        // Thin sticks along the edges would match the reach too, but leave the body hollow.
-        let least = (thickness * bounds.half[2]).max(0.4 * tolerance);
-        descend(seeds(&bounds, across, least), &reach, least)
+const ROD: Layout = Layout(&[lengthwise(0.0, 0.0)], 0.8);
+/// A slab, a taper, a wide slab and a box.
+const COMPOUNDS: [Layout; 4] = [
+    Layout(&[lengthwise(-1.0, 0.0), lengthwise(1.0, 0.0)], 0.8),
+    Layout(&[[[-1.0, 0.0, 0.0], [0.0; 3]], [[0.0; 3], [1.0, 0.0, 0.0]]], 0.5),
+    Layout(&[lengthwise(-1.0, 0.0), lengthwise(0.0, 0.0), lengthwise(1.0, 0.0)], 0.8),
+    Layout(&[lengthwise(-1.0, -1.0), lengthwise(-1.0, 1.0), lengthwise(1.0, -1.0), lengthwise(1.0, 1.0)], 0.6),
+];
+
+/// What is asked of one body's capsules.
+#[derive(Clone, Copy)]
+pub(super) struct Goal {
+    pub most: usize,
+    /// A second capsule is tried only if the error is above this, and more only if it is above twice this.
+    pub tolerance: f32,
+    pub least_radius: f32,
+    /// The unit axis of a body whose two ends are covered by neighbours, so that its rims hardly count; else zero.
+    pub covered: Vec3,
+}
+
+/// Capsules around a cloud that is not empty.
+pub(super) fn fit(points: &[Vec3], Goal { most, tolerance, least_radius, covered }: Goal) -> Vec<Capsule> {
+    let reach: Vec<f32> = DIRECTIONS.iter().map(|&toward| extent(points, toward)[1]).collect();
+    let bounds = Bounds::tight(points);
+    let attempt = |Layout(ends, thickness): &Layout| {
+        let radius = (thickness * bounds.half[2]).max(least_radius);
+        let span = |n: usize| bounds.axes[n] * (bounds.half[n] - radius).max(0.05 * bounds.half[n]);
+        let place = |at: [f32; 3]| bounds.center + (0..3).map(|n| at[n] * span(n)).sum::<Vec3>();
+        descend(
+            ends.iter().map(|&[a, b]| Capsule { a: place(a), b: place(b), radius }).collect(),
+            &reach,
+            covered,
+            radius,
+        )
     };
-    let mut best = attempt(&[[0.0, 0.0]], 0.8);
-    let layouts: [(&[[f32; 2]], f32); 3] = [
-        (&[[-1.0, 0.0], [1.0, 0.0]], 0.8),
-        (&[[-1.0, 0.0], [0.0, 0.0], [1.0, 0.0]], 0.8),
-        (&[[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]], 0.55),
-    ];
-    for (across, thickness) in layouts {
-        if across.len() <= most && best.1 > tolerance {
-            let next = attempt(across, thickness);
-            if next.1 < best.1 * WORTHWHILE.powi((across.len() - best.0.len()) as i32) {
-                best = next;
+    let (mut best, mut error) = attempt(&ROD);
+    for layout in COMPOUNDS.iter().filter(|layout| layout.0.len() <= most) {
+        if error > tolerance * (layout.0.len() - 1).min(2) as f32 {
+            let (next, next_error) = attempt(layout);
+            if next_error < error * WORTHWHILE.powi((next.len() - best.len()).max(1) as i32) {
+                (best, error) = (next, next_error);
             }
         }
     }
-    best.0
+    best
 }
 
-/// Capsules along the box's long axis, at places across it that run from -1 to 1.
-fn seeds(bounds: &Bounds, across: &[[f32; 2]], radius: f32) -> Vec<Capsule> {
-    let [long, wide, deep] = [0, 1, 2].map(|n| bounds.axes[n] * (bounds.half[n] - radius).max(0.05 * bounds.half[n]));
-    let seed = |&[u, v]: &[f32; 2]| {
-        let middle = bounds.center + u * wide + v * deep;
-        Capsule { a: middle - long, b: middle + long, radius }
-    };
-    across.iter().map(seed).collect()
-}
-
-/// Returns the capsules and their worst error. Each direction pulls on the end sphere that reaches farthest along it.
-fn descend(mut capsules: Vec<Capsule>, reach: &[f32], least_radius: f32) -> (Vec<Capsule>, f32) {
+/// Returns the capsules and their worst error.
+///
+/// Each direction pulls on the end sphere that reaches farthest along it, and less on any that reach nearly as far.
+/// Without that sharing a symmetric body would get lopsided capsules, and rounding would choose the side.
+fn descend(mut capsules: Vec<Capsule>, reach: &[f32], covered: Vec3, least_radius: f32) -> (Vec<Capsule>, f32) {
+    // Capsules that lie side by side share a radius, or one would swell at the other's cost.
+    let side_by_side = capsules.windows(2).all(|pair| pair[0].b != pair[1].a);
     let mut worst = 0.0f32;
     for _ in 0..ITERATIONS {
         // Per end: the weighted sums of error x direction, of error, and of 1.
         let mut pulls = [[(Vec3::ZERO, 0.0f32, 0.0f32); 2]; 4];
         worst = 0.0;
         for (&direction, &wanted) in DIRECTIONS.iter().zip(reach) {
-            let mut farthest = (f32::NEG_INFINITY, 0, 0);
-            for (index, capsule) in capsules.iter().enumerate() {
-                for (end, center) in [capsule.a, capsule.b].into_iter().enumerate() {
-                    let reach = center.dot(direction) + capsule.radius;
-                    if reach > farthest.0 {
-                        farthest = (reach, index, end);
-                    }
-                }
+            let mut reaches = [[f32::MIN; 2]; 4];
+            for (reaches, capsule) in reaches.iter_mut().zip(&capsules) {
+                *reaches = [capsule.a, capsule.b].map(|end| end.dot(direction) + capsule.radius);
             }
-            let error = wanted - farthest.0;
-            let weight = if error > 0.0 { SINK_WEIGHT } else { 1.0 };
-            let pull = &mut pulls[farthest.1][farthest.2];
-            *pull = (pull.0 + weight * error * direction, pull.1 + weight * error, pull.2 + weight);
-            worst = worst.max(error.abs());
+            let reaches = &reaches.as_flattened()[..2 * capsules.len()];
+            let farthest = reaches.iter().copied().fold(f32::MIN, f32::max);
+            let error = wanted - farthest;
+            let on_rim = (0.3..0.97).contains(&direction.dot(covered).abs());
+            let sinking = if on_rim { RIM_WEIGHT } else { SINK_WEIGHT };
+            let weight = if error > 0.0 { sinking } else { 1.0 };
+            for (pull, reach) in pulls.as_flattened_mut().iter_mut().zip(reaches) {
+                let share = (1.0 - (farthest - reach) / (NEARLY * least_radius)).max(0.0);
+                *pull = (
+                    pull.0 + share * weight * error * direction,
+                    pull.1 + share * weight * error,
+                    pull.2 + share * sinking.max(1.0),
+                );
+            }
+            worst = worst.max(error.abs() * weight.min(1.0));
         }
-        for (capsule, [a, b]) in capsules.iter_mut().zip(pulls) {
+        let mean_error = |pulls: &[(Vec3, f32, f32)]| {
+            pulls.iter().map(|pull| pull.1).sum::<f32>() / pulls.iter().map(|pull| pull.2).sum::<f32>().max(1.0)
+        };
+        for (capsule, ends @ [a, b]) in capsules.iter_mut().zip(&pulls) {
             capsule.a += 0.6 * a.0 / a.2.max(1.0);
             capsule.b += 0.6 * b.0 / b.2.max(1.0);
-            capsule.radius = (capsule.radius + 0.6 * (a.1 + b.1) / (a.2 + b.2).max(1.0)).max(least_radius);
+            let growth = mean_error(if side_by_side { pulls.as_flattened() } else { ends });
+            capsule.radius = (capsule.radius + 0.6 * growth).max(least_radius);
         }
     }
     (capsules, worst)
@@ -149,7 +178,11 @@ fn principal_axes(points: &[Vec3]) -> [Vec3; 3] {
 
 /// Lengthens a capsule along its axis to come level with `joint`, so that no notch opens when the joint bends.
 pub(super) fn extend_to(capsule: &mut Capsule, joint: Vec3) {
-    let Some(axis) = (capsule.b - capsule.a).try_normalize() else { return };
+    let (axis, length) = (capsule.b - capsule.a).normalize_and_length();
+    // What is nearly a sphere has no axis to speak of.
+    if length < 0.25 * capsule.radius {
+        return;
+    }
     capsule.a += axis * (joint - capsule.a).dot(axis).min(0.0);
     capsule.b += axis * (joint - capsule.b).dot(axis).max(0.0);
 }

@@ -1,17 +1,20 @@
 //! Chooses a creature's bodies: bones that rule skin, merged until each is worth simulating.
 
-use super::{Subject, capsules::outline, recognise::words};
+use super::{Subject, recognise::words};
 use glam::Vec3;
 
 const DEFAULT_BODIES: usize = 24;
 /// A body rules at least this share of the skin.
 const LEAST_AREA: f32 = 0.005;
-/// Joints nearer than this share of the size are one joint.
+/// Joints nearer than this share of the size are the readier to merge.
 const LEAST_SPACING: f32 = 0.015;
+/// A bone this long is a link in a limb even if it rules no skin, and is taken to be this thick: shares of the size.
+const LINK_LENGTH: f32 = 0.06;
+pub(super) const LINK_RADIUS: f32 = 0.02;
 /// Bones with these words move skin but are no limb.
 const MINOR_WORDS: &[&str] = &[
-    "twist", "roll", "ik", "ctrl", "control", "pole", "target", "helper", "leaf", "nub", "finger", "thumb", "index",
-    "pinky", "eye", "eyelid", "brow", "lip", "tongue", "jaw", "mouth", "ear",
+    "twist", "roll", "ik", "ctrl", "control", "pole", "target", "helper", "leaf", "nub", "tip", "end", "finger",
+    "thumb", "index", "pinky", "eye", "eyelid", "brow", "lip", "tongue", "jaw", "mouth", "ear",
 ];
 
 /// The bones of one body.
@@ -22,8 +25,11 @@ pub(super) struct Cluster {
     pub parent: Option<usize>,
     /// Where it joins its parent.
     pub anchor: Vec3,
+    /// The ends of a long bone that rules next to no skin, as a thigh buried in a haunch does.
+    pub link: Option<[Vec3; 2]>,
     area: f32,
-    outline: Vec<Vec3>,
+    /// The corners of the box around its own bone's skin.
+    corners: [Vec3; 2],
     minor: bool,
 }
 
@@ -35,10 +41,10 @@ pub(super) fn choose(subject: &Subject) -> Vec<Cluster> {
     let budget = subject.options.max_bodies.unwrap_or(DEFAULT_BODIES);
     loop {
         // The harmonic form merges small neighbours first, so a long chain is thinned evenly.
-        let cost = |child: &Cluster, parent: &Cluster| match child.anchor.distance(parent.anchor) {
-            _ if child.minor => 0.0,
-            gap if gap < LEAST_SPACING * subject.size && parent.parent.is_some() => 0.0,
-            _ => child.area * parent.area / (child.area + parent.area),
+        let cost = |child: &Cluster, parent: &Cluster| {
+            let spacing =
+                parent.parent.map_or(1.0, |_| child.anchor.distance(parent.anchor) / (LEAST_SPACING * subject.size));
+            if child.minor { 0.0 } else { spacing.min(1.0) * child.area * parent.area / (child.area + parent.area) }
         };
         let costs =
             clusters.iter().enumerate().filter_map(|(n, child)| Some((cost(child, &clusters[child.parent?]), n)));
@@ -51,20 +57,27 @@ pub(super) fn choose(subject: &Subject) -> Vec<Cluster> {
     clusters
 }
 
-fn one_per_bone(Subject { tree, surface, .. }: &Subject) -> Vec<Cluster> {
+fn one_per_bone(Subject { tree, surface, size, .. }: &Subject) -> Vec<Cluster> {
     let labels: Vec<Option<usize>> = (0..tree.len()).map(Some).collect();
     let mut clusters: Vec<Cluster> = Vec::new();
     let mut nearest: Vec<Option<usize>> = Vec::new();
-    for (bone, region) in surface.regions(&labels, tree.len()).into_iter().enumerate() {
+    for (bone, mut region) in surface.regions(&labels, tree.len()).into_iter().enumerate() {
         let parent = tree.skeleton.parent(bone).and_then(|parent| nearest[parent]);
+        let next = tree.chain(bone).nth(1).filter(|&next| parent.is_some() && tree.deforms(next));
+        let length = next.map_or(0.0, |next| tree.distance(bone, next));
+        let link_area = std::f32::consts::TAU * LINK_RADIUS * size * length;
+        let is_link = length > LINK_LENGTH * size && region.area < 0.25 * link_area;
+        let link = next.filter(|_| is_link).map(|next| [tree.at(bone), tree.at(next)]);
+        region.points.extend(link.into_iter().flatten());
         if region.points.is_empty() {
             nearest.push(parent);
             continue;
         }
         nearest.push(Some(clusters.len()));
         let minor = words(tree.skeleton.name(bone)).iter().any(|word| MINOR_WORDS.contains(&word.as_str()));
-        let (area, outline) = (region.area.max(1e-15), outline(&region.points));
-        clusters.push(Cluster { bone, members: vec![bone], parent, anchor: tree.at(bone), area, outline, minor });
+        let area = if is_link { link_area } else { region.area.max(1e-15) };
+        let corners = region.points.iter().fold([Vec3::MAX, Vec3::MIN], |[low, high], &at| [low.min(at), high.max(at)]);
+        clusters.push(Cluster { bone, members: vec![bone], parent, anchor: tree.at(bone), link, area, corners, minor });
     }
     clusters
 }
@@ -87,14 +100,10 @@ fn join_into_one_tree(clusters: &mut [Cluster], size: f32) {
     let carried = carried_areas(clusters);
     let tops = (0..clusters.len()).filter(|&index| clusters[index].parent.is_none());
     let Some(root) = tops.max_by(|&a, &b| carried[a].total_cmp(&carried[b])) else { return };
-    let boxes: Vec<(Vec3, Vec3)> = clusters
-        .iter()
-        .map(|cluster| cluster.outline.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &p| (low.min(p), high.max(p))))
-        .collect();
     (0..clusters.len()).filter(|&index| index != root).for_each(|index| _ = clusters[index].parent.get_or_insert(root));
     for index in 0..clusters.len() {
         let (Some(parent), anchor) = (clusters[index].parent, clusters[index].anchor) else { continue };
-        let gap = |other: usize| anchor.distance(anchor.clamp(boxes[other].0, boxes[other].1));
+        let gap = |other: usize| anchor.distance(anchor.clamp(clusters[other].corners[0], clusters[other].corners[1]));
         if gap(parent) > 0.08 * size {
             let mut near: Vec<usize> = (0..clusters.len()).filter(|&other| gap(other) < gap(parent) / 3.0).collect();
             near.sort_by(|&a, &b| gap(a).total_cmp(&gap(b)));

@@ -2,9 +2,8 @@
 
 use super::{
     Subject, Surface,
-    capsules::{self, Bounds},
-    clusters,
-    motion::Motion,
+    capsules::{self, Bounds, Goal},
+    clusters::{self, Cluster},
     recognise::{Tree, snap, words},
 };
 use crate::rig::inertia;
@@ -47,23 +46,22 @@ pub(super) fn describe(subject: &Subject) -> RigBuilder {
     let tolerance = TOLERANCE * (subject.height * subject.size).sqrt();
     let regions = surface.regions(&labels, clusters.len());
     let shape = |index: usize| {
-        let anchor = [clusters[index].anchor];
-        let points = if regions[index].points.is_empty() { &anchor[..] } else { &regions[index].points };
-        let mut shapes = capsules::fit(points, 2, tolerance);
-        if let ([only], Some(_)) = (&mut shapes[..], clusters[index].parent) {
-            let joint = anchor[0];
-            if joint.distance(only.a).min(joint.distance(only.b)) < 2.0 * only.radius {
-                capsules::extend_to(only, joint);
-            }
+        let Cluster { anchor, link, .. } = clusters[index];
+        let mut points = regions[index].points.clone();
+        points.extend(link.into_iter().flatten().chain(points.is_empty().then_some(anchor)));
+        let points = &points;
+        let least_radius = if link.is_some() { clusters::LINK_RADIUS * subject.size } else { 0.4 * tolerance };
+        let mut shapes = capsules::fit(points, Goal { most: 2, tolerance, least_radius, covered: Vec3::ZERO });
+        if let ([only], Some(_)) = (&mut shapes[..], clusters[index].parent)
+            && anchor.distance(only.a).min(anchor.distance(only.b)) < 2.0 * only.radius
+        {
+            capsules::extend_to(only, anchor);
         }
         // What touches the floor must rest exactly on it.
         let sole = capsules::extent(points, Vec3::Y)[0];
-        let lowest = Capsule::bounds(&shapes).0.y;
+        let drop = if sole < 0.25 * tolerance { Capsule::bounds(&shapes).0.y.max(0.0) * Vec3::Y } else { Vec3::ZERO };
         for capsule in &mut shapes {
-            if sole < 0.25 * tolerance && lowest > 0.0 {
-                let end = if capsule.a.y < capsule.b.y { &mut capsule.a } else { &mut capsule.b };
-                end.y -= lowest;
-            }
+            (capsule.a, capsule.b) = (capsule.a - drop, capsule.b - drop);
             capsules::keep_beyond(capsule, Vec3::Y, 0.0);
         }
         shapes
@@ -80,15 +78,13 @@ pub(super) fn describe(subject: &Subject) -> RigBuilder {
         names.push(name);
     }
 
-    let motion = Motion::of(tree.skeleton, subject.clips.iter());
     let mut builder = Rig::builder();
     for (index, (cluster, shapes)) in clusters.iter().zip(shapes).enumerate() {
         let mass = DENSITY * capsules::volume(&shapes).max(LEAST_MASS * volume);
         let mut body = Body::builder(&names[index]).bone_index(cluster.bone).mass(mass);
         if let Some(parent) = cluster.parent {
             let axis = (inertia::center(&shapes) - cluster.anchor).normalize_or(Vec3::Y);
-            let mut joint = Joint::cone_twist(cluster.anchor, axis).limited(SWING, TWIST);
-            motion.widen(&mut joint, clusters[parent].bone, cluster.bone);
+            let joint = Joint::cone_twist(cluster.anchor, axis).limited(SWING, TWIST);
             body = body.attach(&names[parent], joint);
         }
         body.capsules = shapes;

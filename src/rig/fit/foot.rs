@@ -1,6 +1,6 @@
 //! A foot that can be stood on: two parallel capsules, flat on the sole.
 
-use super::capsules::{self, extent};
+use super::capsules::{self, Goal, extent};
 use crate::Capsule;
 use glam::{Quat, Vec3};
 
@@ -36,12 +36,23 @@ pub(super) fn fit(points: &[Vec3], height: f32, tolerance: f32) -> Vec<Capsule> 
     };
     let mut foot = vec![rail(-1.0), rail(1.0)];
     if top - level > 2.0 * radius + 3.0 * tolerance {
-        let mut boot = capsules::fit(points, 1, tolerance)[0];
+        let mut boot = capsules::fit(points, Goal { most: 1, tolerance, least_radius: radius, covered: Vec3::ZERO })[0];
         boot.radius = boot.radius.min((top - level - radius) / 2.0);
         capsules::keep_beyond(&mut boot, Vec3::Y, level + radius);
         foot.push(boot);
     }
     foot
+}
+
+/// Ends the sole half way along toes that bend at `ball`. The sole is rigid, so at full length it would dig into the
+/// floor whenever a clip lifts the heel; at none, the toes of a fallen character would.
+pub(super) fn trim_toes(foot: &mut [Capsule], ball: Vec3) {
+    for rail in &mut foot[..2] {
+        let along = (ball - rail.a).dot(rail.b - rail.a) / rail.a.distance_squared(rail.b);
+        if (0.5..1.0).contains(&along) {
+            rail.b = rail.a.lerp(rail.b, along.midpoint(1.0));
+        }
+    }
 }
 
 /// Lengthens both soles, if need be, until the ground between them holds a centre of mass at `center`.

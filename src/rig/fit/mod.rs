@@ -3,6 +3,8 @@
 mod capsules;
 mod clusters;
 mod creature;
+mod flesh;
+mod follower;
 mod foot;
 mod humanoid;
 mod motion;
@@ -11,13 +13,17 @@ mod props;
 pub(crate) mod recognise;
 mod report;
 mod surface;
+#[cfg(all(test, feature = "import"))]
+mod tests;
 
+pub(crate) use follower::Follower;
 pub use options::FitOptions;
 pub(crate) use surface::Surface;
 
 use crate::{Character, Clip, Error, Mesh, Result, Rig, Skeleton, Skin};
 use capsules::extent;
 use glam::{Affine3A, Quat, Vec3};
+use motion::Motion;
 use recognise::{Evidence, Humanoid, Limbs, Tree};
 use std::ops::RangeInclusive;
 
@@ -31,7 +37,7 @@ const SCALE_TOLERANCE: f32 = 0.02;
 struct Subject<'a> {
     tree: Tree<'a>,
     surface: Surface<'a>,
-    clips: &'a [Clip],
+    motion: Motion<'a>,
     options: &'a FitOptions,
     height: f32,
     /// The largest extent.
@@ -52,12 +58,12 @@ impl Character {
     /// Fits a ragdoll to a skinned mesh at its skeleton's rest pose.
     ///
     /// A humanoid gets the bodies, names and anatomy of [`Rig::humanoid`]; anything else gets bodies where its skin is.
-    /// The skeleton's [`root`](Skeleton::root) is changed so that the character stands on y = 0 and faces +Z. The clips,
+    /// The skeleton's [`root`](Skeleton::root) is changed to stand the character on y = 0, facing +Z. The clips,
     /// if any, show which way knees and elbows bend and how far joints must turn.
     ///
     /// # Errors
     /// The skeleton, skin, mesh and clips do not belong together, the mesh has no surface, an option is out of range,
-    /// or a bone that needs a body is not scaled uniformly.
+    /// or a bone that needs a body inherits a non-uniform scale.
     pub fn fit(skeleton: &Skeleton, skin: &Skin, mesh: &Mesh, clips: &[Clip], options: &FitOptions) -> Result<Self> {
         fit(skeleton, skin, mesh, clips, options, None)
     }
@@ -90,7 +96,8 @@ pub(crate) fn fit(
     let pose = skeleton.model_pose(skeleton.rest());
     surface.transform(placement);
     let tree = Tree::new(&skeleton, &pose).weighted(surface.weighted_bones());
-    let subject = Subject { tree, surface, clips, options, height, size };
+    let motion = if person.is_some() { Motion::ordinary(&skeleton, clips) } else { Motion::all(&skeleton, clips) };
+    let subject = Subject { tree, surface, motion, options, height, size };
 
     let (plausible, measure) = if person.is_some() { (PLAUSIBLE_PERSON, height) } else { (PLAUSIBLE_CREATURE, size) };
     if options.height.is_none() && !plausible.contains(&measure) {
@@ -111,7 +118,7 @@ pub(crate) fn fit(
     }
     let rig = builder.build()?;
     rig.bodies().iter().try_for_each(|body| check_uniform(&skeleton, &pose, body.bone()))?;
-    Ok(Character::new(rig, mesh.clone(), clips.to_vec())?.with_warnings(warnings))
+    Ok(Character::new(subject.motion.widen(&rig)?, mesh.clone(), clips.to_vec())?.with_warnings(warnings))
 }
 
 /// The transform that stands the character on the origin, facing +Z, and its height and size after that.
@@ -145,16 +152,15 @@ fn stand(
     Ok((placement, wanted.unwrap_or(height), size * scale))
 }
 
-/// A rigid body cannot follow a bone whose shape changes as it turns.
+/// A rigid body cannot follow a bone whose shape changes as it turns. Its own scale turns with it, and does no harm.
 fn check_uniform(skeleton: &Skeleton, pose: &[Affine3A], bone: usize) -> Result<()> {
-    let matrix = pose[bone].matrix3;
+    let matrix = skeleton.parent(bone).map_or(skeleton.root(), |parent| pose[parent]).matrix3;
     let scale = Vec3::new(matrix.x_axis.length(), matrix.y_axis.length(), matrix.z_axis.length());
     let square = matrix.determinant().abs() / scale.element_product() > 1.0 - SCALE_TOLERANCE * SCALE_TOLERANCE;
     if square && scale.max_element() <= scale.min_element() * (1.0 + SCALE_TOLERANCE) {
         return Ok(());
     }
-    let why =
-        format!("it has the non-uniform scale {scale:.3}, its parents' included; apply the scale before exporting");
+    let why = format!("it inherits the non-uniform scale {scale:.3}; apply the scale before exporting");
     Err(Error::invalid(format!("bone `{}`", skeleton.name(bone)), why))
 }
 

@@ -55,7 +55,7 @@ pub(crate) struct Humanoid {
     pub up: Vec3,
     /// Unit and square to `up`; a model axis when the figure is near one.
     pub facing: Vec3,
-    /// Whether the trunk continues the line of the legs, as it does not in a quadruped whose forelegs are named as arms.
+    /// Whether the trunk continues the line of the legs. It does not in a quadruped with forelegs named as arms.
     pub upright: bool,
     pub evidence: Evidence,
 }
@@ -84,10 +84,6 @@ impl Humanoid {
     /// The rotation that takes `up` to +Y and `facing` to +Z.
     pub fn alignment(&self) -> Quat {
         Quat::from_mat3(&Mat3::from_cols(self.up.cross(self.facing), self.up, self.facing).transpose()).normalize()
-    }
-
-    pub fn limbs(&self) -> Limbs {
-        Limbs { arms: self.arms, legs: self.legs, head: Some(self.head) }
     }
 
     /// Finds the trunk between the limbs; `None` if they do not make a figure.

@@ -102,12 +102,13 @@ pub(super) fn head(tree: &Tree, yoke: usize, arms: &[Limb; 2], legs: &[Limb; 2])
     let highest = |bones: &mut dyn Iterator<Item = usize>| bones.max_by(|&a, &b| rise(a).total_cmp(&rise(b)));
     let free = |&start: &usize| tree.deforms(start) && arms.iter().all(|arm| !tree.descends(arm.upper, start));
     let mut head = highest(&mut tree.children(yoke).iter().copied().filter(free))?;
-    // Go up the neck. A fork is a face; a long step crosses the skull to a marker at its crown.
-    loop {
+    // Go up the neck. A fork is a face; past a long step, or a neck's length, there are only markers of the crown.
+    for climbed in 0.. {
         let mut above = tree.children(head).iter().copied().filter(|&bone| tree.deforms(bone));
         let (Some(next), None) = (above.next(), above.next()) else { break };
         let step = rise(next) - rise(head);
-        if step < 0.0 || (rise(head) > 0.12 && tree.children(next).is_empty() && step > 0.22) {
+        let crosses_skull = rise(head) > 0.12 && step > 0.22 && tree.children(next).is_empty();
+        if step < 0.0 || crosses_skull || (climbed > 0 && rise(head) > 0.18) {
             break;
         }
         head = next;

@@ -1,0 +1,14 @@
+//! glTF import and the automatic fit.
+#![cfg(feature = "import")]
+
+mod conformance;
+mod corpus;
+mod damaged;
+mod figures;
+mod fitting;
+mod format;
+mod mutation;
+mod reference;
+mod support;
+mod uris;
+mod writer;
