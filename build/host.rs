@@ -1,0 +1,81 @@
+//! The Rust side of the shaders' layout: their constants, the records that the host reads or writes, and the kernels.
+
+use std::fmt::Write;
+
+use naga::{Expression, Literal, Module, ScalarKind, StructMember, TypeInner, VectorSize};
+
+use crate::records::{Record, Records, words};
+
+/// The uniform block of every dispatch, which is no record because WGSL lays it out.
+const PARAMS: &str = "Params";
+
+pub fn layout(module: &Module, records: &Records, stages: &[&str]) -> String {
+    let mut text = String::new();
+    for (_, constant) in module.constants.iter() {
+        let name = constant.name.as_deref().unwrap_or_default();
+        let _ = match module.global_expressions[constant.init] {
+            Expression::Literal(Literal::F32(value)) => writeln!(text, "pub const {name}: f32 = {value:?};"),
+            Expression::Literal(Literal::U32(value)) => writeln!(text, "pub const {name}: u32 = {value};"),
+            Expression::Literal(Literal::I32(value)) => writeln!(text, "pub const {name}: u32 = {value};"),
+            _ => Ok(()),
+        };
+    }
+    let shared = || records.list.iter().filter(|record| !["scratch", "contacts"].contains(&record.space.as_str()));
+    for (handle, ty) in module.types.iter() {
+        let (Some(name), TypeInner::Struct { members, .. }) = (&ty.name, &ty.inner) else { continue };
+        let record = shared().find(|record| record.name == *name);
+        if record.is_some() || name == PARAMS {
+            write_struct(&mut text, module, name, members, words(module, handle, "").len());
+        }
+        if let Some(record) = record {
+            write_record(&mut text, record);
+        }
+    }
+    write_kernels(&mut text, stages);
+    text
+}
+
+fn write_struct(text: &mut String, module: &Module, name: &str, members: &[StructMember], words: usize) {
+    text.push_str("#[repr(C)]\n#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]\n");
+    let _ = writeln!(text, "pub struct {name} {{");
+    for member in members {
+        let ty = match module.types[member.ty].inner {
+            TypeInner::Scalar(scalar) if scalar.kind == ScalarKind::Float => "f32",
+            TypeInner::Scalar(_) => "u32",
+            TypeInner::Vector { size: VectorSize::Bi, scalar } if scalar.kind == ScalarKind::Float => "glam::Vec2",
+            TypeInner::Vector { size: VectorSize::Tri, scalar } if scalar.kind == ScalarKind::Float => "glam::Vec3",
+            TypeInner::Vector { size: VectorSize::Quad, scalar } if scalar.kind == ScalarKind::Float => "[f32; 4]",
+            ref other => panic!("{name} holds {other:?}, which the host has no type for"),
+        };
+        let _ = writeln!(text, "    pub {}: {ty},", member.name.as_deref().unwrap_or_default());
+    }
+    if !words.is_multiple_of(4) {
+        let _ = writeln!(text, "    pub padding: [u32; {}],", 4 - words % 4);
+    }
+    text.push_str("}\n");
+}
+
+fn write_record(text: &mut String, record: &Record) {
+    let Record { name, group, first_row, .. } = record;
+    let paths: Vec<String> = record.words.iter().map(|word| format!("{name}{}", word.path)).collect();
+    let _ = writeln!(
+        text,
+        "impl Record for {name} {{\n    const GROUP: &str = {group:?};\n    const AT: usize = {first_row};\n    \
+         const WORDS: &[&str] = &{paths:?};\n}}"
+    );
+}
+
+pub fn variant_name(stage: &str) -> String {
+    stage.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect()
+}
+
+fn write_kernels(text: &mut String, stages: &[&str]) {
+    let variants: Vec<String> = stages.iter().map(|stage| variant_name(stage)).collect();
+    let count = stages.len();
+    let _ = writeln!(
+        text,
+        "#[derive(Clone, Copy, Debug, PartialEq, Eq)]\npub enum Kernel {{ {} }}\n\
+         impl Kernel {{\n    pub const NAMES: [&str; {count}] = {stages:?};\n}}",
+        variants.join(", ")
+    );
+}

@@ -1,0 +1,111 @@
+// What a dispatch is told, and the words that invocations share through atomics.
+//
+// In all simulation shaders an i32 is the same in every invocation of a workgroup, and a u32 may differ. The CPU
+// back end relies on that; see build/simd/mod.rs. Addresses count rows of 16 bytes, except in the tally.
+
+const WORKGROUP_LANES: u32 = 64u;
+const NOTHING: u32 = 0xffffffffu;
+
+// Where the lanes of a dispatch find their items.
+const DOMAIN_RANGE: i32 = 0; // first + lane * stride
+const DOMAIN_TABLE: i32 = 1; // the first word of the table row first + lane
+const DOMAIN_LIST: i32 = 2;  // the tally words from `first` on, filled from both ends by `enlist`
+
+const OPTION_SELF_CONTACT: i32 = 1;
+const OPTION_CROWD_CONTACT: i32 = 2;
+const OPTION_SLEEP: i32 = 4;
+const OPTION_KEEP_CONTACT_POINTS: i32 = 8;
+
+const NO_FLOOR: f32 = -1e30;
+
+struct Params {
+    gravity: vec3f,
+    floor: f32,
+    friction: f32,
+    restitution: f32,
+    dt: f32,
+    // The length of a substep.
+    h: f32,
+    substep: i32,
+    // Which repeat of a kernel this is; each kernel says what it makes of that.
+    round: i32,
+    options: i32,
+    // How far the picture is from the previous step to the last one.
+    alpha: f32,
+
+    domain: i32,
+    first: u32,
+    stride: u32,
+    lanes: u32,
+    // The tally words that count the two ends of a list.
+    list_counts: u32,
+
+    // The pool at hand.
+    rig: i32,
+    body_count: i32,
+    joint_count: i32,
+    bone_count: i32,
+    clips: u32,
+    first_slot: u32,
+    pool_counts: u32,
+    pool_lists: u32,
+
+    // Arrays in the table.
+    colliders: i32,
+    collider_count: i32,
+    stirs: i32,
+    stir_count: i32,
+    blasts: i32,
+    blast_count: i32,
+    viewpoints: i32,
+    viewpoint_count: i32,
+    queries: i32,
+    query_count: i32,
+    reactions: i32,
+
+    // Arrays in the tally.
+    grid: u32,
+    grid_mask: u32,
+    slots: u32,
+    collider_impulses: u32,
+    nearest_hits: u32,
+    // No ragdoll's bounds reach further than this from their centre.
+    reach: f32,
+
+    // Where in the results this dispatch writes, and how many entries fit.
+    results: u32,
+    result_capacity: u32,
+}
+
+// The tally starts with words that are cleared before each step.
+const TALLY_SOLVED: u32 = 0u;
+const TALLY_DROPPED_CONTACTS: u32 = 1u;
+// How many events there are of each rank, the most important first, and how many of them have found a place.
+const EVENT_RANKS: i32 = 16;
+const TALLY_EVENT_RANKS: u32 = 4u;
+const TALLY_EVENT_PLACES: u32 = 20u;
+const TALLY_HEADER_WORDS: u32 = 36u;
+
+// The lists of a pool. Each pair shares a range, one list growing from each end.
+const LIST_FULL: u32 = 0u;
+const LIST_CHEAP: u32 = 1u;
+const LIST_KINEMATIC: u32 = 2u;
+const POOL_COUNT_WORDS: u32 = 4u;
+
+// The tally words of each slot.
+const SLOT_NEXT: u32 = 0u;    // the next slot in its grid bucket, plus one
+const SLOT_RAGDOLL: u32 = 1u; // the address of its state
+const SLOT_CALLS: u32 = 2u;   // CALL_ bits, from invocations that may not write its state
+const SLOT_NEIGHBOUR_COUNT: u32 = 3u;
+const SLOT_NEIGHBOURS: u32 = 4u;
+const MAX_NEIGHBOURS: u32 = 60u;
+const SLOT_WORDS: u32 = SLOT_NEIGHBOURS + MAX_NEIGHBOURS;
+const SLOT_BITS: u32 = 22u;
+
+const CALL_WAKE: u32 = 1u;
+const CALL_ACTIVATE: u32 = 2u;
+const CALL_FAULT: u32 = 4u;
+
+// Impulses on colliders are summed as integers, whose sum does not depend on the order.
+const IMPULSE_UNITS: f32 = 4096.0;
+const COLLIDER_IMPULSE_WORDS: u32 = 8u;

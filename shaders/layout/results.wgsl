@@ -1,0 +1,51 @@
+// What the host reads back.
+
+//: results
+struct StepReport {
+    solved: u32,
+    dropped_contacts: u32,
+    events: u32,
+    dropped_events: u32,
+}
+
+// All that happened to one ragdoll in one step.
+//: results
+struct EventRecord {
+    slot: u32,
+    generation: u32,
+    kinds: u32,
+    // The state, the impact's body << 8 and the foot that stepped << 16.
+    details: u32,
+    origin: vec3f,
+    speed: f32,
+    point: vec3f,
+    impulse: f32,
+}
+
+//: results
+struct QueryHit {
+    slot: u32,
+    generation: u32,
+    body: u32,
+    query: u32,
+    normal: vec3f,
+    distance: f32,
+}
+
+//: results
+struct SummaryRecord {
+    state: u32,
+    flags: u32,
+    generation: u32,
+    activations: u32,
+    origin: vec3f,
+    simulated_steps: u32,
+    center: vec3f,
+    contacts: u32,
+    velocity: vec3f,
+    root: vec3f,
+    root_rotation: vec4f,
+}
+
+// Rays or spheres that one invocation tests.
+const QUERY_CHUNK: i32 = 64;

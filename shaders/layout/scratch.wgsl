@@ -1,0 +1,234 @@
+// What lives for one step, interleaved across the lanes that are being solved. A lane's scratch is its `work` records,
+// then `limb` records for each body. Everything is in world axes.
+
+// Six numbers: a velocity, or an impulse or momentum, taken at a body's anchor.
+struct Spatial {
+    angular: vec3f,
+    linear: vec3f,
+}
+
+// A symmetric 3x3 matrix.
+struct Symmetric {
+    diagonal: vec3f,
+    // xy, xz, yz
+    products: vec3f,
+}
+
+//: scratch work
+struct Setup {
+    flags: u32,
+    // Scales every strength; 0 if no joint is driven.
+    tone: f32,
+    jolt: f32,
+    // Relative to the origin.
+    floor: f32,
+}
+
+//: scratch work
+struct Surroundings {
+    // A bit for each collider that is near, by its index modulo 128.
+    colliders: vec4u,
+    origin: vec3f,
+    slot: u32,
+    // How much faster than it does now a body may move before the step ends.
+    unrest: f32,
+    neighbour_count: u32,
+    layers: u32,
+}
+
+//: scratch work
+struct Progress {
+    has_partners: u32,
+    // A drive exceeded its cap, so the tree is projected again with that drive weakened.
+    retries: u32,
+}
+
+// What restores the momenta that rebuilding the tree disturbed. Readers apply it, which spares a pass.
+//: scratch work
+struct Correction {
+    shift: vec3f,
+    spin: vec3f,
+    center: vec3f,
+}
+
+// The acceleration that the assist gives the ragdoll as a whole. A pinned root's velocity takes its place.
+//: scratch work
+struct Outside {
+    value: Spatial,
+}
+
+//: scratch work
+struct Slide {
+    velocity: vec3f,
+}
+
+// The spring of a grab, as a soft constraint.
+//: scratch work
+struct Tether {
+    body: u32,
+    softness: f32,
+    stiffness_share: f32,
+    max_impulse: f32,
+    point: vec3f,
+    goal: vec3f,
+    impulse: vec3f,
+}
+
+//: scratch limb
+struct Placement {
+    rotation: vec4f,
+    anchor: vec3f,
+}
+
+// Angular velocity, and the velocity of the centre of mass, before joints and contacts act.
+//: scratch limb
+struct FreeMotion {
+    value: Spatial,
+}
+
+//: scratch limb
+struct Velocity {
+    value: Spatial,
+}
+
+// The centre of mass, for the search for contacts.
+//: scratch = Velocity
+struct Published {
+    center: vec3f,
+}
+
+// Momentum while the tree is projected; in a sweep, the impulse that the parent has yet to feel.
+//: scratch limb
+struct Pending {
+    value: Spatial,
+}
+
+// How the last substep moved the body.
+//: scratch = Pending
+struct Moved {
+    turn: vec4f,
+    travel: vec3f,
+}
+
+// A symmetric 6x6 matrix [[angular, mixed], [mixed^T, linear]]: first the subtree's inertia, then the body's response
+// to an impulse.
+//: scratch limb
+struct Response {
+    angular: Symmetric,
+    mixed: mat3x3f,
+    linear: Symmetric,
+}
+
+// Where the animation puts the body in the world.
+//: scratch = Response
+struct Goal {
+    rotation: vec4f,
+    anchor: vec3f,
+    velocity: Spatial,
+}
+
+// The joint's angular velocity is by_spin * w + by_velocity * u + mobility * (impulse on the subtree), where w and u
+// are the parent's velocities at the joint.
+//: scratch limb
+struct Link {
+    offset: vec3f,
+    by_spin: mat3x3f,
+    by_velocity: mat3x3f,
+    mobility: Symmetric,
+}
+
+// Each limit lets the joint turn about its axis no faster than reaches the limit at the end of the substep.
+//: scratch limb
+struct LimitRows {
+    swing_axis: vec3f,
+    swing_speed: f32,
+    twist_axis: vec3f,
+    twist_speeds: vec2f,
+    // How far the guard lets each go in this substep.
+    guards: vec2f,
+}
+
+// The response of the joint's angular velocity to a pair of opposite impulses across it.
+//: scratch limb
+struct JointResponse {
+    value: Symmetric,
+}
+
+//: scratch limb
+struct JointImpulse {
+    // mobility * (impulse on the subtree) so far. Between substeps: the joint's angular velocity.
+    turn: vec3f,
+    swing: f32,
+    friction: vec3f,
+    twist: f32,
+}
+
+// The drive delivers impulse - damping * (the joint's angular velocity).
+//: scratch limb
+struct Drive {
+    impulse: vec3f,
+    damping: f32,
+    cap: f32,
+    // What to scale the drive by if the tree is projected again.
+    relief: f32,
+}
+
+// The aim at the end of the step, as balance may have changed it.
+//: scratch limb
+struct Steer {
+    rotation: vec4f,
+    spin: vec3f,
+    strength: f32,
+    // Added to the PD terms, within the cap.
+    torque: vec3f,
+    stiffness: f32,
+}
+
+// A lane's contact scratch is, for each body, its `contacts` records and then CONTACT_SLOTS times the `contact` ones.
+//: contacts contacts
+struct Touches {
+    count: u32,
+    // Whether it is deep inside a ragdoll that it did not get into by moving.
+    tangled: u32,
+    // The contacts' normal impulses over the step.
+    impulse: f32,
+    // The fastest closing speed of any contact.
+    speed: f32,
+}
+
+//: contacts contacts
+struct FastestTouch {
+    lever: vec3f,
+    // The deepest that it was inside the scenery when the step began.
+    depth: f32,
+}
+
+//: contacts contact
+struct ContactPlace {
+    // From the body's anchor.
+    lever: vec3f,
+    gap: f32,
+}
+
+//: contacts contact
+struct ContactFace {
+    // Toward this body.
+    normal: vec3f,
+    // Friction and restitution, in half a word each.
+    material: u32,
+}
+
+//: contacts contact
+struct ContactImpulse {
+    impulse: vec3f,
+    // The key at first. Then a key with STATIC_KEY, the address of the other side's `Touch`, or 0 for neither.
+    link: u32,
+}
+
+//: contacts contact
+struct ContactSurface {
+    // Of the other surface.
+    velocity: vec3f,
+    // The least speed at which the two may part. While contacts are gathered: the gap expected at the end of the step.
+    parting: f32,
+}

@@ -1,0 +1,345 @@
+// What lasts from step to step. A ragdoll is its `ragdoll` records, then the `body` records of each body.
+// Positions are relative to the ragdoll's origin, in world axes. A body's rotation is from its rest pose.
+
+const MODE_EMPTY: u32 = 0u;
+const MODE_ANIMATED: u32 = 1u;
+const MODE_BLENDING_IN: u32 = 2u;
+const MODE_ACTIVE: u32 = 3u;
+// Never stored: it is how an active ragdoll without strength is reported.
+const MODE_LIMP: u32 = 4u;
+const MODE_BLENDING_OUT: u32 = 5u;
+
+const ASLEEP: u32 = 0x1u;
+const SWITCHED_OFF: u32 = 0x2u;
+// Its bodies have yet to be put in the animation's pose.
+const UNPOSED: u32 = 0x4u;
+// It has just appeared, perhaps inside another.
+const FRESH: u32 = 0x8u;
+// It appeared inside another, and slides clear before it collides.
+const GHOST: u32 = 0x10u;
+const PINNED: u32 = 0x20u;
+const AUTO_RECOVERS: u32 = 0x40u;
+const BALANCES: u32 = 0x80u;
+// A blow activated it, not the host.
+const WOKEN: u32 = 0x100u;
+const GETTING_UP: u32 = 0x200u;
+// A blend out starts, and has yet to measure how far the bodies are from the animation.
+const UNMEASURED: u32 = 0x400u;
+const FALLEN: u32 = 0x800u;
+// Distance alone made it animated.
+const PARKED: u32 = 0x1000u;
+const FAR: u32 = 0x2000u;
+const HOST_POSED: u32 = 0x4000u;
+// It moves toward a received pose, held in the bodies' aims.
+const STEERED: u32 = 0x8000u;
+const OWN_FLOOR: u32 = 0x10000u;
+// Sleepers within its `Vacated` sphere are due to wake.
+const DISTURBS: u32 = 0x20000u;
+const AIM_MOVES: u32 = 0x40000u;
+const AIM_STALE: u32 = 0x80000u;
+const STAGGERS: u32 = 0x100000u;
+const LIMP: u32 = 0x200000u;
+const KNOCKED_OUT: u32 = 0x400000u;
+const HAS_NEWS: u32 = 0x800000u;
+const GRABBED: u32 = 0x1000000u;
+// The root's blend is at the animation, which pins it.
+const ROOT_ANIMATED: u32 = 0x2000000u;
+// It was posed without moving there, so there is nothing to interpolate.
+const JUMPED: u32 = 0x4000000u;
+
+//: state ragdoll
+struct Status {
+    mode: u32,
+    flags: u32,
+    slot: u32,
+    generation: u32,
+}
+
+//: state ragdoll
+struct Origin {
+    // Whole metres, so that differences of origins are exact.
+    point: vec3f,
+    // The layers that it is on, and in the high half those that it collides with.
+    layers: u32,
+}
+
+// A box around everywhere that the bodies are expected to be during the next step.
+//: state ragdoll
+struct Bounds {
+    center: vec3f,
+    body_count: u32,
+    half: vec3f,
+}
+
+//: state ragdoll
+struct Whole {
+    center: vec3f,
+    // The height of the lowest point.
+    lowest: f32,
+    velocity: vec3f,
+    // No point moves faster than this relative to the centre of mass.
+    unrest: f32,
+}
+
+//: state ragdoll
+struct Counts {
+    simulated_steps: u32,
+    contacts: u32,
+    activations: u32,
+    tint: u32,
+}
+
+//: state ragdoll
+struct Rest {
+    seconds: f32,
+    // The world height of its floor, under OWN_FLOOR.
+    floor: f32,
+}
+
+// In world coordinates, since it outlasts the ragdoll that left it.
+//: state ragdoll
+struct Vacated {
+    center: vec3f,
+    radius: f32,
+}
+
+const NEWS_IMPACT: u32 = 0x1u;
+const NEWS_FELL_ASLEEP: u32 = 0x2u;
+const NEWS_WOKE: u32 = 0x4u;
+const NEWS_STATE_CHANGED: u32 = 0x8u;
+const NEWS_KNOCKED_OUT: u32 = 0x10u;
+const NEWS_CAME_TO: u32 = 0x20u;
+const NEWS_STEPPED: u32 = 0x40u;
+const NEWS_LOST_BALANCE: u32 = 0x80u;
+const NEWS_FELL: u32 = 0x100u;
+const NEWS_RECOVERED: u32 = 0x200u;
+const NEWS_GOT_UP: u32 = 0x400u;
+const NEWS_FAULT: u32 = 0x800u;
+
+// What happened since the last report.
+//: state ragdoll
+struct News {
+    kinds: u32,
+    reported_state: u32,
+}
+
+// The strongest impact of the step, under NEWS_IMPACT.
+//: state ragdoll
+struct Blow {
+    point: vec3f,
+    impulse: f32,
+    speed: f32,
+    body: u32,
+}
+
+// The place of the animation in the world. Staggering and getting up move it away from `Placed`.
+//: state ragdoll
+struct Root {
+    rotation: vec4f,
+    position: vec3f,
+    velocity: vec3f,
+    spin: vec3f,
+}
+
+// The root as the host gave it.
+//: state ragdoll
+struct Placed {
+    rotation: vec4f,
+    position: vec3f,
+    // The steps in which `Root` is to arrive here.
+    glide_steps: f32,
+    velocity: vec3f,
+}
+
+const CURVE_LINEAR: u32 = 0u;
+const CURVE_SMOOTH: u32 = 1u;
+const CURVE_EASE_IN: u32 = 2u;
+const CURVE_EASE_OUT: u32 = 3u;
+
+//: state ragdoll
+struct Blend {
+    progress: f32,
+    rate: f32,
+    curve: u32,
+    // How much of the bodies' pose was shown when the blend began.
+    start_weight: f32,
+}
+
+//: state ragdoll
+struct Vigour {
+    assist: f32,
+    // The share of the assist that contact with the ground has earned.
+    support: f32,
+    // The largest strength of any joint.
+    strength: f32,
+    // Scales every strength: 0 while knocked out or fallen.
+    tone: f32,
+    knocked_out_seconds: f32,
+    calm_seconds: f32,
+    // Rises to 1 under simulation, as the picture trades the clip's joint positions for the rig's.
+    rigidity: f32,
+    // The angular speed that blows since the last step may have given a joint.
+    jolt: f32,
+}
+
+// The clip that plays, then the one that fades out.
+//: state ragdoll 2
+struct Cursor {
+    // The key before the present time, as the address of its frame.
+    frame: u32,
+    fraction: f32,
+    // Keys per second.
+    rate: f32,
+    // Of the fading clip: its share of the pose.
+    weight: f32,
+    clip: u32,
+    time: f32,
+    speed: f32,
+    fade_rate: f32,
+}
+
+// The clip to return to after getting up.
+//: state ragdoll
+struct Resume {
+    clip: u32,
+    speed: f32,
+}
+
+//: state ragdoll
+struct Grab {
+    body: u32,
+    stiffness: f32,
+    damping: f32,
+    max_force: f32,
+    point: vec3f,
+    // 0 holds until released.
+    one_step: u32,
+    goal: vec3f,
+}
+
+const PHASE_STANDING: u32 = 0u;
+const PHASE_SHIFTING: u32 = 1u;
+const PHASE_STEPPING: u32 = 2u;
+const PHASE_FALLING: u32 = 3u;
+
+//: state ragdoll
+struct Stance {
+    phase: u32,
+    // The foot that swings, or swung last.
+    foot: u32,
+    seconds: f32,
+    step_seconds: f32,
+    // Where the swinging ankle should be, leaving out its lift.
+    swing: vec3f,
+    crouch: f32,
+    ground_normal: vec3f,
+    airborne_seconds: f32,
+    // Counts down from the last time that the clip moved a foot.
+    travel_seconds: f32,
+    steady_seconds: f32,
+    capture_point: vec2f,
+}
+
+// How the ground pushes on the left foot, then on the right.
+//: state ragdoll 2
+struct Footing {
+    point: vec3f,
+    load: f32,
+    normal: vec3f,
+}
+
+//: state body
+struct Pose {
+    center: vec3f,
+    // A sphere about the centre that holds the body during the next step.
+    reach: f32,
+    rotation: vec4f,
+}
+
+// The first row of the pose.
+//: state = Pose
+struct Sphere {
+    center: vec3f,
+    reach: f32,
+}
+
+//: state body
+struct Motion {
+    linear: vec3f,
+    // The address of its `rig_body` records, for ragdolls of other rigs.
+    rig_body: u32,
+    angular: vec3f,
+}
+
+// The last substep's joint impulses, which start the next solve, and the torque that the drive delivered.
+//: state body
+struct Strain {
+    friction: vec3f,
+    swing: f32,
+    torque: vec3f,
+    twist: f32,
+}
+
+// While blending out: what separates the body from its aim.
+//: state = Strain
+struct Lag {
+    rotation: vec4f,
+    offset: vec3f,
+}
+
+//: state body
+struct Muscle {
+    strength: f32,
+    // 0 shows the animation and 1 the simulation.
+    weight: f32,
+    weakness: f32,
+    weak_seconds: f32,
+}
+
+// The pose that the animation asks for, in the parent's frame; for the root, in model space.
+//: state body
+struct Aim {
+    rotation: vec4f,
+    // Where the joint is, from the parent's centre of mass.
+    offset: vec3f,
+    spin: vec3f,
+}
+
+// How fast the root body's aim moves in model space.
+//: state ragdoll
+struct AimVelocity {
+    linear: vec3f,
+}
+
+//: state body
+struct Previous {
+    center: vec3f,
+    rotation: vec4f,
+}
+
+const CONTACT_SLOTS: i32 = 8;
+// A key names a contact from step to step: STATIC_KEY | collider << 8 | feature, or
+// the other body's address << 4 | own capsule << 2 | other capsule. A key of 0 ends the list.
+const STATIC_KEY: u32 = 0x80000000u;
+// Marks the key of a body that does not yield, because it sleeps or is animated.
+const UNYIELDING_KEY: u32 = 0xc0000000u;
+const FLOOR_COLLIDER: u32 = 0x3fffffu;
+
+//: state body 8
+struct Touch {
+    impulse: vec3f,
+    key: u32,
+}
+
+// What this side of a contact tells the other side between sweeps.
+//: state body 8
+struct Mail {
+    velocity: vec3f,
+    // Its response along the normal and across it, in half a word each.
+    response: u32,
+}
+
+//: state = Mail
+struct TouchPoint {
+    point: vec3f,
+}

@@ -1,0 +1,341 @@
+// What the host writes and the stages only read. A rig is its `rig` records, then `rig_body` records for each body,
+// then a `RigJoint` for each entry of the palette. Vectors of a body are in its rest frame, from its centre of mass.
+
+//: table rig
+struct RigInfo {
+    mass: f32,
+    // Its size over that of a 1.8 m human, which scales every tolerance.
+    scale: f32,
+    linear_damping: f32,
+    angular_damping: f32,
+    // Of the centre of mass above the lowest point, at rest.
+    rest_height: f32,
+    // The body whose impacts knock it out, or NOTHING.
+    head: u32,
+    face_up_clip: u32,
+    face_down_clip: u32,
+    // Of the root body in model space, at rest.
+    root_height: f32,
+}
+
+// Negative where there is none.
+//: table rig
+struct BipedBodies {
+    chest: i32,
+    head: i32,
+}
+
+//: table rig 2
+struct RigLeg {
+    thigh: i32,
+    shin: i32,
+    foot: i32,
+    // The squared length from hip to ankle is mean + spread * cos(flexion).
+    mean: f32,
+    // The knee's rotation where the leg is straight.
+    straight: vec4f,
+    knee_axis: vec3f,
+    spread: f32,
+    // The middle of the sole, from the ankle, and half its width and length.
+    sole: vec3f,
+    half_sole: vec2f,
+    // Where the ankle is at rest, in model space.
+    ankle: vec3f,
+}
+
+//: table rig 2
+struct RigArm {
+    upper: i32,
+    forearm: i32,
+    // The elbow's rotation when it takes a fall.
+    braced: vec4f,
+}
+
+const JOINT_FREE: i32 = 0;
+const JOINT_CONE: i32 = 1;
+const JOINT_HINGE: i32 = 2;
+
+// Bodies are in depth-first order.
+//: table rig_body
+struct Tree {
+    parent: i32,
+    // How many bodies, from this one toward the root, have no descendant after this one.
+    closes: i32,
+    joint: i32,
+    capsule_count: i32,
+}
+
+//: table rig_body
+struct Mass {
+    diagonal: vec3f,
+    mass: f32,
+    // xy, xz, yz
+    products: vec3f,
+    // Of a sphere about the centre of mass that holds the capsules.
+    radius: f32,
+}
+
+// The joint above the body. The root's is its centre of mass.
+//: table rig_body
+struct Anchor {
+    own: vec3f,
+    in_parent: vec3f,
+    from_parent_anchor: vec3f,
+}
+
+// Twist is about X and symmetric in these frames. Every angle is kept as the tangent of its quarter.
+//: table rig_body
+struct Limits {
+    parent_frame: vec4f,
+    child_frame: vec4f,
+    swing: vec2f,
+    twist: f32,
+    // The furthest that the guard lets twist go, and the same for swing as a multiple of the limit.
+    twist_guard: f32,
+    swing_guard: f32,
+}
+
+//: table rig_body
+struct Gains {
+    kp: f32,
+    kd: f32,
+    max_torque: f32,
+    friction: f32,
+}
+
+//: table rig_body
+struct Surface {
+    capsule_count: u32,
+    // Negative takes the world's.
+    friction: f32,
+    restitution: f32,
+}
+
+// A bit for each body of the same ragdoll that this one may touch.
+//: table rig_body
+struct Touchable {
+    low: u32,
+    high: u32,
+}
+
+//: table rig_body 4
+struct Shape {
+    a: vec3f,
+    radius: f32,
+    b: vec3f,
+}
+
+// How the body follows its bone, for poses that the host writes.
+//: table rig_body
+struct BodyBone {
+    inverse_rest: vec4f,
+    anchor: vec3f,
+    bone: i32,
+}
+
+//: table
+struct RigJoint {
+    body: i32,
+    bone: i32,
+    // The inverse bind matrix, row by row.
+    bind_x: vec4f,
+    bind_y: vec4f,
+    bind_z: vec4f,
+    // A sphere in bind space around the vertices that it moves; negative if there are none.
+    center: vec3f,
+    radius: f32,
+}
+
+// A clip is baked to keys that all its tracks share. A frame is a `BodyKey` for each body, then a `JointKey` for each
+// entry of the palette. Clip 0 is the rest pose.
+//: table
+struct ClipInfo {
+    // Rows of one time each.
+    times: u32,
+    key_count: u32,
+    frames: u32,
+    duration: f32,
+    // How far the root gets in one loop.
+    travel: vec3f,
+    loops: u32,
+    // Where the root body starts, and which way the trunk lies from there.
+    start: vec2f,
+    heading: vec2f,
+}
+
+//: table
+struct KeyTime {
+    time: f32,
+}
+
+//: table
+struct BodyKey {
+    rotation: vec4f,
+    offset: vec3f,
+}
+
+// A bone in the frame of the body that carries it.
+//: table
+struct JointKey {
+    rotation: vec4f,
+    translation: vec3f,
+    spare: f32,
+    scale: vec3f,
+}
+
+// A bone in model space, as the host writes it.
+//: poses
+struct BonePose {
+    rotation: vec4f,
+    translation: vec3f,
+    spare: f32,
+    scale: vec3f,
+}
+
+// How characters respond to blows and to distance.
+//: table
+struct Reactions {
+    wake_impulse: f32,
+    wake_speed: f32,
+    hit_share: f32,
+    hit_strength: f32,
+    hit_seconds: f32,
+    knockout_speed: f32,
+    knockout_seconds: f32,
+    impact_speed: f32,
+    cheap_distance: f32,
+    animated_distance: f32,
+}
+
+// A point in the world is split into whole metres and the rest, so that f32 holds it anywhere.
+//: table
+struct Viewpoint {
+    whole: vec3f,
+    part: vec3f,
+}
+
+//: table
+struct Blast {
+    whole: vec3f,
+    radius: f32,
+    part: vec3f,
+    impulse: f32,
+}
+
+//: table collider
+struct ColliderBounds {
+    whole: vec3f,
+    // 0 in a free place of the array.
+    layers: u32,
+    // Around everywhere that it is during the step.
+    center: vec3f,
+    half: vec3f,
+}
+
+// A box, sphere or capsule is a box with rounded edges.
+//: table collider
+struct ColliderShape {
+    rotation: vec4f,
+    position: vec3f,
+    radius: f32,
+    half_extents: vec3f,
+    // The address of a mesh's first `MeshNode`, or 0.
+    mesh: u32,
+    velocity: vec3f,
+    friction: f32,
+    spin: vec3f,
+    restitution: f32,
+}
+
+// A box in which a collider moved, came or went.
+//: table
+struct Stir {
+    whole: vec3f,
+    // The address of a moving primitive, or 0.
+    collider: u32,
+    center: vec3f,
+    half: vec3f,
+}
+
+// Nodes are in depth-first order, each leaf followed by its triangles.
+//: table
+struct MeshNode {
+    center: vec3f,
+    // Rows from the mesh's start to the node after this subtree; 0 at the end.
+    skip: u32,
+    half: vec3f,
+    triangle_count: u32,
+}
+
+//: table
+struct Triangle {
+    a: vec3f,
+    // The tangent of half the angle through which the surface falls away at each edge; negative where it folds up.
+    bend_ab: f32,
+    b: vec3f,
+    bend_bc: f32,
+    c: vec3f,
+    bend_ca: f32,
+}
+
+const COMMAND_SPAWN: u32 = 0u;
+const COMMAND_DESPAWN: u32 = 1u;
+const COMMAND_TELEPORT: u32 = 2u;
+const COMMAND_RESET: u32 = 3u;
+const COMMAND_MOVE_ROOT: u32 = 4u;
+const COMMAND_ROOT_VELOCITY: u32 = 5u;
+const COMMAND_PLAY: u32 = 6u;
+const COMMAND_FLAGS: u32 = 7u;
+const COMMAND_LAYERS: u32 = 8u;
+const COMMAND_FLOOR: u32 = 9u;
+const COMMAND_TINT: u32 = 10u;
+const COMMAND_ASSIST: u32 = 11u;
+const COMMAND_STRENGTH: u32 = 12u;
+const COMMAND_WEIGHT: u32 = 13u;
+const COMMAND_ACTIVATE: u32 = 14u;
+const COMMAND_DEACTIVATE: u32 = 15u;
+const COMMAND_RECOVER: u32 = 16u;
+const COMMAND_KNOCK_OUT: u32 = 17u;
+const COMMAND_VELOCITY: u32 = 18u;
+const COMMAND_IMPULSE: u32 = 19u;
+const COMMAND_HIT: u32 = 20u;
+const COMMAND_GRAB: u32 = 21u;
+const COMMAND_AIM: u32 = 22u;
+const COMMAND_STEER: u32 = 23u;
+
+// The `body` of a hit that is placed by its point, and of one that shoves the whole ragdoll.
+const NEAREST_BODY: u32 = 0xfffffffeu;
+const EVERY_BODY: u32 = 0xffffffffu;
+
+// The commands of one ragdoll, which one lane carries out in order.
+//: table
+struct CommandRun {
+    ragdoll: u32,
+    first: u32,
+    count: u32,
+}
+
+// stages/life/commands.wgsl says what each kind makes of the fields.
+//: table
+struct Command {
+    kind: u32,
+    generation: u32,
+    body: u32,
+    word: u32,
+    numbers: vec4f,
+    whole: vec3f,
+    part: vec3f,
+    vector: vec3f,
+}
+
+// A ray, or with `length` negative a sphere of radius -length.
+//: table
+struct Query {
+    whole: vec3f,
+    length: f32,
+    part: vec3f,
+    layers: u32,
+    direction: vec3f,
+    // An address that the query passes through.
+    ignored: u32,
+}

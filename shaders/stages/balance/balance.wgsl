@@ -1,0 +1,181 @@
+// Balance for bipeds, with joint torques alone. It chooses between following the clip, standing on its own terms, and
+// falling.
+//
+// The body is taken as a mass on a leg of constant height z. With w = sqrt(g / z), its capture point is x + v / w:
+// where the centre of pressure would have to be to bring it to rest.
+
+// A clip counts as travelling for this long after it last moved a foot.
+const TRAVEL_SECONDS: f32 = 0.4;
+// As shares of the rest height: how far the capture point may be from the clip's before the clip is given up, and from
+// the nearer foot before all is lost. The assist widens both.
+const STAGGER_DISTANCE: f32 = 0.2;
+const HOPELESS_DISTANCE: f32 = 1.0;
+// The cosine of the trunk's tilt beyond which it steps, and beyond which it falls.
+const STAGGER_TILT: f32 = 0.906;
+const HOPELESS_TILT: f32 = 0.57;
+
+// What balance works from in one step.
+struct Poise {
+    left: Foot,
+    right: Foot,
+    center: vec3f,
+    velocity: vec3f,
+    // Level, like the capture point.
+    forward: vec3f,
+    capture_point: vec3f,
+    ground_height: f32,
+    frequency: f32,
+    weight: f32,
+    // Lengths and times, as multiples of a human's on Earth.
+    size: f32,
+    pace: f32,
+    // The cosine of the trunk's tilt from the clip's.
+    uprightness: f32,
+    clip_travels: bool,
+}
+
+fn balance(ragdoll: u32, whole: Whole, clip: Course) -> Course {
+    let info = read_rig_info(params.rig);
+    let root = load_root(ragdoll);
+    var stance = load_stance(ragdoll);
+    var poise = sense(ragdoll, whole, root, stance);
+    let load = poise.left.footing.load + poise.right.footing.load;
+    let is_grounded = load > 0.02 * poise.weight;
+    stance.airborne_seconds = select(stance.airborne_seconds + params.dt, 0.0, is_grounded);
+    stance.capture_point = poise.capture_point.xz;
+    if is_grounded {
+        let felt = poise.left.footing.normal * poise.left.footing.load + poise.right.footing.normal * poise.right.footing.load;
+        stance.ground_normal = normalize(mix(stance.ground_normal, felt / load, min(12.0 * params.dt, 1.0)));
+    }
+    let moves_feet = moves_foot(poise.left, root, poise.size) | moves_foot(poise.right, root, poise.size);
+    let travels = moves_feet | (dot(root.velocity, root.velocity) > 0.0025 * poise.size);
+    let flags = get_setup(WORK).flags;
+    if !has(flags, STAGGERS) { stance.travel_seconds = select(max(stance.travel_seconds - params.dt, 0.0), TRAVEL_SECONDS, travels); }
+    poise.clip_travels = stance.travel_seconds > 0.0;
+
+    let leeway = info.rest_height * (1.0 + 0.5 * clip.help);
+    let astray = length(poise.capture_point - level(clip.center + clip.velocity / poise.frequency));
+    let beyond = min(length(poise.capture_point - level(poise.left.sole)), length(poise.capture_point - level(poise.right.sole)));
+    let clip_stands = (rotate(root.rotation, UP).y > 0.8) & (clip.center.y - root.position.y > 0.6 * info.rest_height);
+    let is_lost = (min(beyond, astray) > HOPELESS_DISTANCE * leeway) | (poise.uprightness < HOPELESS_TILT);
+    if (stance.phase != PHASE_FALLING) & ((is_lost & (load_vigour(ragdoll).support > 0.0)) | has(flags, FALLEN)) {
+        stance.phase = PHASE_FALLING;
+        announce(ragdoll, NEWS_LOST_BALANCE);
+    }
+
+    var course = clip;
+    if stance.phase == PHASE_FALLING {
+        brace(poise);
+        course.help = 0.0;
+    } else if clip_stands & ((stance.airborne_seconds < 0.15 * poise.pace) | (stance.phase == PHASE_STEPPING)) {
+        let is_off_course = (astray > STAGGER_DISTANCE * leeway) | (poise.uprightness < STAGGER_TILT);
+        if poise.clip_travels & !has(flags, STAGGERS) & !(is_off_course & is_grounded) {
+            follow_ground(ragdoll, poise, root, stance.ground_normal);
+        } else if is_grounded | (load_vigour(ragdoll).support > 0.0) | has(flags, STAGGERS) {
+            if poise.clip_travels { change_flags(ragdoll, STAGGERS, 0u); }
+            let standing = stand(ragdoll, poise, stance, clip);
+            stance = standing.stance;
+            course = standing.course;
+        }
+    }
+    store_stance(ragdoll, stance);
+    return course;
+}
+
+fn sense(ragdoll: u32, whole: Whole, root: Root, stance: Stance) -> Poise {
+    let info = read_rig_info(params.rig);
+    var poise: Poise;
+    poise.left = foot_of(ragdoll, 0);
+    poise.right = foot_of(ragdoll, 1);
+    poise.center = whole.center;
+    poise.velocity = whole.velocity;
+    poise.forward = direction_or(level(rotate(root.rotation, vec3f(0.0, 0.0, 1.0))), vec3f(0.0, 0.0, 1.0));
+    let standing = select(poise.left.sole.y, poise.right.sole.y, stance.foot == 0u);
+    poise.ground_height = select(0.5 * (poise.left.sole.y + poise.right.sole.y), standing, stance.phase == PHASE_STEPPING);
+    poise.frequency = sqrt(-params.gravity.y / max(whole.center.y - poise.ground_height, 0.5 * info.rest_height));
+    poise.capture_point = level(whole.center + whole.velocity / poise.frequency);
+    poise.weight = -params.gravity.y * info.mass;
+    poise.size = info.rest_height;
+    poise.pace = sqrt(info.rest_height * 9.81 / -params.gravity.y);
+    let chest = read_biped_bodies(params.rig).chest;
+    poise.uprightness = dot(rotate(get_placement(limb(chest)).rotation, UP), rotate(get_goal(limb(chest)).rotation, UP));
+    return poise;
+}
+
+fn moves_foot(foot: Foot, root: Root, size: f32) -> bool {
+    let speed = foot.goal.velocity.linear;
+    return (dot(speed, speed) > 0.04 * size) | (foot.goal_sole.y - root.position.y > 0.06 * size);
+}
+
+fn height_on_plane(point: vec3f, normal: vec3f, at: vec3f) -> f32 {
+    return point.y - dot(level(at - point), normal) / max(normal.y, 0.5);
+}
+
+// Plays a travelling clip over the ground that the feet have felt: the root rides on it, and the legs reach for it.
+fn follow_ground(ragdoll: u32, poise: Poise, start: Root, normal: vec3f) {
+    let load = poise.left.footing.load + poise.right.footing.load;
+    if load <= 0.0 { return; }
+    let point = (poise.left.footing.point * poise.left.footing.load + poise.right.footing.point * poise.right.footing.load) / load;
+    let pelvis = get_goal(limb(0));
+    var root = start;
+    let rise = height_on_plane(point, normal, pelvis.anchor) - root.position.y;
+    let roughness = abs(rise) + length(level(normal)) * 0.3 * poise.size;
+    if roughness < 0.004 * poise.size { return; }
+    root.position.y += rise * min(10.0 * params.dt / poise.pace, 1.0);
+    store_root(ragdoll, root);
+
+    for (var side = 0; side < 2; side++) {
+        var foot = poise.left;
+        if side == 1 { foot = poise.right; }
+        // A foot that swings is lifted higher over rough ground, by how fast it goes.
+        let swinging = saturate(length(foot.goal.velocity.linear) * poise.pace / poise.size);
+        let felt = height_on_plane(select(point, foot.footing.point, foot.footing.load > 0.0), normal, foot.goal_sole);
+        let lift = felt - start.position.y + swinging * min(roughness, 0.06 * poise.size);
+        let next_ankle = Placement(compose(arc_between(UP, normal), foot.goal.rotation), foot.goal.anchor + UP * lift);
+        let next_pelvis = Placement(pelvis.rotation, pelvis.anchor);
+        let ankle = step_earlier(next_ankle, foot.goal.velocity);
+        order_leg(side, LegOrder(step_earlier(next_pelvis, pelvis.velocity), next_pelvis, ankle, next_ankle, vec3f(), vec3f(), vec3f(), 1.0, 0.0));
+    }
+}
+
+fn step_earlier(placement: Placement, velocity: Spatial) -> Placement {
+    return Placement(turned(placement.rotation, velocity.angular * -params.dt), placement.anchor - velocity.linear * params.dt);
+}
+
+// Stops fighting: the legs go soft, the arms reach for where the chest will land, and the head turns away from there.
+fn brace(poise: Poise) {
+    let bodies = read_biped_bodies(params.rig);
+    let chest = get_placement(limb(bodies.chest)).rotation;
+    let way = direction_or(level(rotate(chest, UP)) + level(poise.velocity) * 0.5 * poise.pace / poise.size, poise.forward);
+    for (var side = 0; side < 2; side++) {
+        let leg = rig_leg(side);
+        soften(leg.thigh, 0.25);
+        soften(leg.shin, 0.12);
+        soften(leg.foot, 0.1);
+        let arm = read_rig_arm(params.rig + side * RIG_ARM_SIZE);
+        if arm.upper >= 0 {
+            let outward = rotate(chest, vec3f(select(1.0, -1.0, side == 1), 0.0, 0.0));
+            let shoulder = get_placement(limb(read_tree(rig_body(arm.upper)).parent)).rotation;
+            let reach = unrotate(shoulder, normalize(way * 0.7 - UP + outward * 0.3));
+            let at_rest = normalize(read_anchor(rig_body(arm.forearm)).from_parent_anchor);
+            // By way of hanging straight down, so that the elbow points as it would whatever the rest pose.
+            hold(arm.upper, compose(arc_between(-UP, reach), arc_between(at_rest, -UP)));
+            hold(arm.forearm, arm.braced);
+        }
+    }
+    if bodies.head > 0 {
+        let neck = get_placement(limb(read_tree(rig_body(bodies.head)).parent)).rotation;
+        hold(bodies.head, from_rotation_vector(unrotate(neck, cross(way, UP)) * 0.5));
+    }
+}
+
+fn soften(body: i32, share: f32) {
+    var steer = get_steer(limb(body));
+    steer.strength *= share;
+    steer.spin = vec3f();
+    set_steer(limb(body), steer);
+}
+
+fn hold(body: i32, rotation: vec4f) {
+    set_steer(limb(body), Steer(rotation, vec3f(), get_steer(limb(body)).strength, vec3f(), 1.0));
+}

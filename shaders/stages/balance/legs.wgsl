@@ -1,0 +1,120 @@
+// What balance knows of a leg, and how it commands one.
+
+// No leg is asked to be straighter than this share of its length, since a straight knee cannot change it.
+const LEG_REACH: f32 = 0.9985;
+
+struct Foot {
+    ankle: vec3f,
+    // The middle of the sole.
+    sole: vec3f,
+    // Level, toward the toes.
+    forward: vec3f,
+    half_sole: vec2f,
+    footing: Footing,
+    goal: Goal,
+    goal_sole: vec3f,
+}
+
+fn foot_of(ragdoll: u32, side: i32) -> Foot {
+    let leg = rig_leg(side);
+    let placement = get_placement(limb(leg.foot));
+    let goal = get_goal(limb(leg.foot));
+    // Found from the foot's side, which stays level when it is up on its toes.
+    let forward = direction_or(cross(rotate(placement.rotation, vec3f(1.0, 0.0, 0.0)), UP), vec3f(0.0, 0.0, 1.0));
+    let sole = placement.anchor + forward * leg.sole.z + cross(UP, forward) * leg.sole.x + UP * leg.sole.y;
+    let footing = load_footing(ragdoll + u32(side * FOOTING_SIZE));
+    return Foot(placement.anchor, sole, forward, leg.half_sole, footing, goal, goal.anchor + rotate(goal.rotation, leg.sole));
+}
+
+// The nearest to a level offset from the middle of the sole that stays on it.
+fn on_sole(foot: Foot, offset: vec3f) -> vec3f {
+    let left = cross(UP, foot.forward);
+    let on = clamp(vec2f(dot(offset, left), dot(offset, foot.forward)), -foot.half_sole, foot.half_sole);
+    return left * on.x + foot.forward * on.y;
+}
+
+// Records how the ground pushes on each foot, for the next step.
+fn feel_ground(ragdoll: u32, shift: vec3f) {
+    for (var side = 0; side < 2; side++) {
+        let body = rig_leg(side).foot;
+        let count = get_touches(contacts_of(body)).count;
+        var sums = Footing();
+        for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+            if u32(slot) >= count { break; }
+            let held = get_contact_impulse(contact(body, slot));
+            let normal = get_contact_face(contact(body, slot)).normal;
+            let load = select(0.0, max(held.impulse.y, 0.0), (normal.y > 0.5) & !is_own(ragdoll, held.link));
+            sums = Footing(sums.point + get_contact_place(contact(body, slot)).lever * load, sums.load + load, sums.normal + normal * load);
+        }
+        let point = get_placement(limb(body)).anchor + shift + sums.point / max(sums.load, TINY);
+        store_footing(ragdoll + u32(side * FOOTING_SIZE), Footing(point, sums.load / params.h, direction_or(sums.normal, UP)));
+    }
+}
+
+fn hip_offset(side: i32, pelvis_rotation: vec4f) -> vec3f {
+    return rotate(pelvis_rotation, read_anchor(rig_body(rig_leg(side).thigh)).from_parent_anchor);
+}
+
+fn full_length(side: i32) -> f32 {
+    return LEG_REACH * sqrt(rig_leg(side).mean + rig_leg(side).spread);
+}
+
+struct LegPose {
+    hip: vec4f,
+    knee: vec4f,
+    ankle: vec4f,
+}
+
+// The joint rotations that put the ankle at `ankle`, with the knee pointing as nearly as it can the way that the clip
+// has it.
+fn reach_with_leg(side: i32, pelvis: Placement, ankle: Placement) -> LegPose {
+    let leg = rig_leg(side);
+    let toward = ankle.anchor - pelvis.anchor - hip_offset(side, pelvis.rotation);
+    let square = min(dot(toward, toward), full_length(side) * full_length(side));
+    let cosine = clamp((square - leg.mean) / leg.spread, -0.8, 1.0);
+    let knee = compose(vec4f(leg.knee_axis * sqrt(0.5 - 0.5 * cosine), sqrt(0.5 + 0.5 * cosine)), leg.straight);
+    let span = read_anchor(rig_body(leg.shin)).from_parent_anchor + rotate(knee, read_anchor(rig_body(leg.foot)).from_parent_anchor);
+    let clip_thigh = get_goal(limb(leg.thigh)).rotation;
+    let thigh = compose(arc_between(normalize(rotate(clip_thigh, span)), direction_or(toward, -UP)), clip_thigh);
+    return LegPose(relative_to(pelvis.rotation, thigh), knee, relative_to(compose(thigh, knee), ankle.rotation));
+}
+
+// What a leg is to do in this step.
+struct LegOrder {
+    // Where the pelvis and the ankle are to be as it starts and as it ends.
+    pelvis: Placement,
+    next_pelvis: Placement,
+    ankle: Placement,
+    next_ankle: Placement,
+    // The force that the ground is to give, and where.
+    force: vec3f,
+    point: vec3f,
+    // The acceleration that the leg's own mass is held against.
+    support: vec3f,
+    ankle_stiffness: f32,
+    // The share of its part of the force that the ankle gives. A foot that bears no weight would only tip.
+    ankle_share: f32,
+}
+
+// PD holds the leg's shape, and the force goes through the transposed Jacobian: each joint gives the moment of
+// everything below it. All of it is joint torque, equal and opposite on two bodies.
+fn order_leg(side: i32, order: LegOrder) {
+    let leg = rig_leg(side);
+    let now = reach_with_leg(side, order.pelvis, order.ankle);
+    let next = reach_with_leg(side, order.next_pelvis, order.next_ankle);
+    var mass = 0.0;
+    var moment = vec3f();
+    for (var joint = 2; joint >= 0; joint--) {
+        let body = select(select(leg.thigh, leg.shin, joint == 1), leg.foot, joint == 2);
+        let start = select(select(now.hip, now.knee, joint == 1), now.ankle, joint == 2);
+        let end = select(select(next.hip, next.knee, joint == 1), next.ankle, joint == 2);
+        let anchor = get_placement(limb(body)).anchor;
+        mass += read_mass(rig_body(body)).mass;
+        moment += get_published(limb(body)).center * read_mass(rig_body(body)).mass;
+        let torque = cross(moment - anchor * mass, order.support) - cross(order.point - anchor, order.force);
+        let share = select(1.0, order.ankle_share, joint == 2);
+        let stiffness = select(1.0, order.ankle_stiffness, joint == 2);
+        let spin = limited(turn_between(start, end) / params.dt, 0.5 * MAX_TURN / params.h);
+        set_steer(limb(body), Steer(end, spin, get_steer(limb(body)).strength, torque * share, stiffness));
+    }
+}

@@ -1,0 +1,251 @@
+// Standing and stepping. The centre of pressure is put beyond the capture point, which pushes that back toward the
+// middle of the feet. When the capture point leaves the feet, a foot goes to where it will be.
+//
+// Lengths are shares of the rest height of the centre of mass, and times are multiples of `pace`.
+
+// How far beyond the capture point the centre of pressure goes, as a multiple of the capture point's error.
+const PRESSURE_GAIN: f32 = 1.5;
+const STEP_TRIGGER: f32 = 0.01;
+const QUICK_STEP_SECONDS: f32 = 0.26;
+const CALM_STEP_SECONDS: f32 = 0.34;
+const STEP_LIFT: f32 = 0.07;
+const LONGEST_STEP: f32 = 0.8;
+// The legs shorten by this share in a stagger, which gives the knees room to work.
+const CROUCH: f32 = 0.035;
+// The feet are stepped back to the clip's stance when they are this far from it.
+const STANCE_TOLERANCE: f32 = 0.09;
+// An ankle that bears weight leaves the centre of pressure mostly to balance.
+const STANCE_ANKLE_STIFFNESS: f32 = 0.25;
+
+struct Standing {
+    stance: Stance,
+    course: Course,
+}
+
+// A point shared between the feet.
+struct Pressure {
+    left_share: f32,
+    left: vec3f,
+    right: vec3f,
+    total: vec3f,
+}
+
+// The nearest to `point` that the feet can press on. While one swings, the other has it all.
+fn pressure_near(poise: Poise, stance: Stance, point: vec3f) -> Pressure {
+    let between = nearest_share(level(poise.right.sole), level(poise.left.sole), point);
+    let share = select(between, f32(stance.foot == 1u), stance.phase == PHASE_STEPPING);
+    let rest = point - level(mix(poise.right.sole, poise.left.sole, share));
+    let left = poise.left.sole + on_sole(poise.left, rest);
+    let right = poise.right.sole + on_sole(poise.right, rest);
+    return Pressure(share, left, right, mix(right, left, share));
+}
+
+// From the right sole to the left, as the clip would stand.
+fn clip_spread(poise: Poise) -> vec3f {
+    let at_rest = rig_leg(0).ankle - rig_leg(1).ankle;
+    let upright = cross(UP, poise.forward) * at_rest.x + poise.forward * at_rest.z;
+    return select(level(poise.left.goal_sole - poise.right.goal_sole), upright, poise.clip_travels);
+}
+
+fn stand(ragdoll: u32, poise: Poise, before: Stance, clip: Course) -> Standing {
+    var stance = next_phase(ragdoll, poise, before);
+    let staggers = has(load_status(ragdoll).flags, STAGGERS);
+    stance.crouch = saturate(stance.crouch + params.dt / poise.pace * select(-1.5, 5.0, staggers & (stance.steady_seconds < 0.3)));
+
+    // The clip's own sway is kept, as far as it is safe.
+    let middle = level(0.5 * (poise.left.sole + poise.right.sole));
+    let clip_middle = level(0.5 * (poise.left.goal_sole + poise.right.goal_sole));
+    let sway = select(level(clip.center) - clip_middle, vec3f(), poise.clip_travels);
+    let safe = 0.35 * poise.left.half_sole.y;
+    let along = nearest_on_segment(-0.3 * clip_spread(poise), 0.3 * clip_spread(poise), sway);
+    let standing_sole = level(select(poise.left.sole, poise.right.sole, stance.foot == 0u));
+    let rest_point = select(middle + along + limited(sway - along, safe), standing_sole, stance.phase == PHASE_SHIFTING);
+    let pressure = pressure_near(poise, stance, poise.capture_point + PRESSURE_GAIN * (poise.capture_point - rest_point));
+
+    // The animation comes to where the feet are, so that the assist never drags a body back.
+    var root = load_root(ragdoll);
+    let goal_ground = select(0.5 * (poise.left.goal_sole.y + poise.right.goal_sole.y), root.position.y, poise.clip_travels);
+    let drift = select(middle - clip_middle, level(poise.center - clip.center), poise.clip_travels);
+    root.position += drift * f32(staggers) + UP * (poise.ground_height - goal_ground) * f32(abs(poise.ground_height - goal_ground) > 0.02 * poise.size);
+    store_root(ragdoll, root);
+
+    var course = Course(clip.center + UP * (poise.ground_height - goal_ground), clip.velocity, clip.help);
+    if staggers {
+        let goes_to = select(rest_point, level(poise.center), stance.phase == PHASE_STEPPING);
+        course = Course(goes_to + UP * (course.center.y - CROUCH * poise.size * stance.crouch), vec3f(), clip.help);
+    }
+    var lift = 0.0;
+    if course.help > 0.0 { lift = assist_pull(Whole(poise.center, 0.0, poise.velocity, 0.0), course).y; }
+
+    var swing = Swing();
+    if stance.phase == PHASE_STEPPING {
+        swing = plan_swing(poise, stance, level(pressure.total));
+        stance.swing = swing.path;
+    }
+    order_legs(poise, stance, pressure, swing, -params.gravity.y - lift);
+    return Standing(stance, course);
+}
+
+fn next_phase(ragdoll: u32, poise: Poise, before: Stance) -> Stance {
+    var stance = before;
+    stance.seconds += params.dt;
+    let swinging_load = select(poise.right.footing.load, poise.left.footing.load, stance.foot == 0u);
+    if stance.phase == PHASE_STEPPING {
+        let progress = stance.seconds / stance.step_seconds;
+        if ((progress < 0.6) | (swinging_load < 0.05 * poise.weight)) & (progress < 2.0) { return stance; }
+        stance.phase = PHASE_STANDING;
+        stance.seconds = 0.0;
+        store_stance(ragdoll, stance);
+        announce(ragdoll, NEWS_STEPPED);
+        return stance;
+    }
+
+    let staggers = has(load_status(ragdoll).flags, STAGGERS);
+    let escape = poise.capture_point - level(pressure_near(poise, stance, poise.capture_point).total);
+    let is_steady = length(level(poise.velocity)) < 0.12 * poise.size / poise.pace;
+    stance.steady_seconds = select(0.0, stance.steady_seconds + params.dt, is_steady);
+    let to_left = poise.capture_point - level(poise.left.sole);
+    let to_right = poise.capture_point - level(poise.right.sole);
+    let further = u32(dot(to_right, to_right) > dot(to_left, to_left));
+    var starts = false;
+    if (length(escape) > STEP_TRIGGER * poise.size) | ((poise.uprightness < STAGGER_TILT) & !staggers) {
+        // A push from the side is met by the foot on that side, since the other could only get there by crossing it.
+        let left = cross(UP, poise.forward);
+        let is_sideways = abs(dot(escape, left)) > 0.6 * abs(dot(escape, poise.forward));
+        let is_narrow = dot(poise.left.sole - poise.right.sole, left) < dot(clip_spread(poise), left) + 0.12 * poise.size;
+        stance.foot = select(further, u32(dot(escape, left) < 0.0), is_sideways & is_narrow);
+        stance.step_seconds = QUICK_STEP_SECONDS * poise.pace;
+        starts = true;
+    } else if stance.phase == PHASE_SHIFTING {
+        let shifted = select(to_left, to_right, stance.foot == 0u);
+        stance.step_seconds = CALM_STEP_SECONDS * poise.pace;
+        starts = (length(shifted - on_sole(poise.left, shifted) * 0.8) < 0.005 * poise.size) | (stance.seconds > 1.2 * poise.pace);
+    } else if length(level(poise.left.sole - poise.right.sole) - clip_spread(poise)) > STANCE_TOLERANCE * poise.size {
+        if stance.seconds > 0.15 * poise.pace {
+            stance.phase = PHASE_SHIFTING;
+            stance.foot = further;
+            stance.seconds = 0.0;
+            change_flags(ragdoll, STAGGERS, 0u);
+        }
+    } else if staggers & (stance.steady_seconds > 0.3 * poise.pace) {
+        change_flags(ragdoll, 0u, STAGGERS);
+        announce(ragdoll, NEWS_RECOVERED);
+    }
+    if starts {
+        stance.phase = PHASE_STEPPING;
+        stance.seconds = 0.0;
+        stance.steady_seconds = 0.0;
+        stance.swing = select(poise.right.ankle, poise.left.ankle, stance.foot == 0u);
+        change_flags(ragdoll, STAGGERS, 0u);
+    }
+    return stance;
+}
+
+// Where the swinging ankle is to be as the step starts and ends, and the latter without its lift.
+struct Swing {
+    now: vec3f,
+    next: vec3f,
+    path: vec3f,
+}
+
+fn swing_lift(progress: f32) -> f32 {
+    // Past the end it goes on down, until it finds the ground.
+    return STEP_LIFT * select(4.0 * progress * (1.0 - progress), 3.0 * (1.0 - progress), progress > 1.0);
+}
+
+fn plan_swing(poise: Poise, stance: Stance, pressure: vec3f) -> Swing {
+    // With the centre of pressure fixed, the capture point runs away from it as exp(w t).
+    let x = poise.frequency * max(stance.step_seconds - stance.seconds, 0.04 * poise.pace);
+    let landing = pressure + (poise.capture_point - pressure) * (1.0 + x * (1.0 + x * (0.5 + x * 0.2)));
+
+    let is_left = stance.foot == 0u;
+    let standing = select(poise.left.sole, poise.right.sole, is_left);
+    let outward = cross(UP, poise.forward) * select(-1.0, 1.0, is_left);
+    let usual = clip_spread(poise) * select(-1.0, 1.0, is_left);
+    let needed = vec2f(dot(landing - standing, outward), dot(landing - standing, poise.forward));
+    // The clip's stance serves if it holds the capture point. Otherwise the foot goes a little beyond that, and never
+    // across the other.
+    let room = 0.6 * poise.left.half_sole.y;
+    let usual_ahead = dot(usual, poise.forward);
+    let excess = needed.y - clamp(needed.y, min(usual_ahead, 0.0) - room, max(usual_ahead, 0.0) + room);
+    let ahead = mix(usual_ahead, needed.y, saturate(abs(excess) / room));
+    let narrowest = 2.0 * poise.left.half_sole.x + 0.05 * poise.size;
+    let width = select(max(dot(usual, outward), narrowest), narrowest, needed.x < -poise.left.half_sole.x);
+    var sole = level(standing) + outward * max(width, needed.x + 0.05 * poise.size) + poise.forward * ahead;
+    let reach = LONGEST_STEP * full_length(0);
+    let hips = level(poise.center + poise.velocity * x / poise.frequency);
+    sole = hips + limited(sole - hips, 0.7 * reach);
+    sole.y = height_on_plane(standing, stance.ground_normal, sole);
+    let goal = sole - poise.forward * rig_leg(0).sole.z - UP * rig_leg(0).sole.y;
+
+    let progress = stance.seconds / stance.step_seconds;
+    let next_progress = progress + params.dt / stance.step_seconds;
+    let done = eased(progress / 0.9);
+    let share = select((eased(next_progress / 0.9) - done) / max(1.0 - done, 1e-3), 0.25, next_progress > 0.9);
+    let path = mix(stance.swing, goal, share);
+    return Swing(stance.swing + UP * poise.size * swing_lift(progress), path + UP * poise.size * swing_lift(next_progress), path);
+}
+
+// The highest that the pelvis can be with this leg no longer than `reach`.
+fn pelvis_height(side: i32, pelvis: Placement, ankle: vec3f, reach: f32) -> f32 {
+    let hip = hip_offset(side, pelvis.rotation);
+    let spread = level(pelvis.anchor + hip - ankle);
+    return ankle.y + sqrt(max(reach * reach - dot(spread, spread), 0.5 * reach * reach)) - hip.y;
+}
+
+fn order_legs(poise: Poise, stance: Stance, pressure: Pressure, swing: Swing, gravity: f32) {
+    // The pelvis is asked to be where it is and to go on as it goes, so the legs leave the level motion to the force.
+    // They do hold its height and its attitude.
+    let goal = get_goal(limb(0));
+    let actual = get_placement(limb(0)).anchor;
+    let attitude = goal.rotation;
+    let spin = goal.velocity.angular;
+    var pelvis = Placement(turned(attitude, spin * -params.dt), actual);
+    var next_pelvis = Placement(attitude, actual + level(poise.velocity) * params.dt);
+    var heights = vec2f(1e6);
+    for (var side = 0; side < 2; side++) {
+        let leg = rig_leg(side);
+        let in_clip = length(get_goal(limb(leg.foot)).anchor - get_goal(limb(leg.thigh)).anchor);
+        let wanted = select(min(in_clip, full_length(side)), 0.99 * full_length(side), poise.clip_travels);
+        let reach = min(wanted, full_length(side) * (1.0 - CROUCH * eased(stance.crouch)));
+        let swings = (stance.phase == PHASE_STEPPING) & (stance.foot == u32(side));
+        let ankle = select(poise.left.ankle, poise.right.ankle, side == 1);
+        heights = min(heights, vec2f(
+            pelvis_height(side, pelvis, select(ankle, swing.now, swings), reach),
+            pelvis_height(side, next_pelvis, select(ankle, swing.next, swings), reach),
+        ));
+    }
+    // Pulling the feet off the ground to get lower would lose their grip, and leaping to get higher would too.
+    let error = clamp(heights.x - actual.y, -0.015 * poise.size, 0.02 * poise.size);
+    let climb = clamp(heights.y - heights.x, -0.6 * poise.size / poise.pace * params.dt, 0.4 * poise.size / poise.pace * params.dt);
+    pelvis.anchor.y += error;
+    next_pelvis.anchor.y += error + climb;
+
+    // The ground's force points from the centre of pressure through the centre of mass.
+    let line = poise.center - pressure.total;
+    let support = (UP + limited(level(line) / max(line.y, 0.3 * poise.size), 0.7)) * gravity;
+    let mass = read_rig_info(params.rig).mass;
+    for (var side = 0; side < 2; side++) {
+        var foot = poise.left;
+        if side == 1 { foot = poise.right; }
+        let share = select(pressure.left_share, 1.0 - pressure.left_share, side == 1);
+        let slope = arc_between(UP, select(stance.ground_normal, foot.footing.normal, foot.footing.load > 0.0));
+        let flat_foot = compose(slope, arc_between(vec3f(0.0, 0.0, 1.0), foot.forward));
+        // A foot that bears nothing feels its way down.
+        let seeking = UP * select(0.0, -0.01 * poise.size, foot.footing.load == 0.0);
+        let planted = Placement(flat_foot, foot.ankle + seeking);
+        let bearing = saturate(foot.footing.load / max(share * mass * gravity, TINY) * 1.2);
+        let point = select(pressure.left, pressure.right, side == 1);
+        var order = LegOrder(pelvis, next_pelvis, planted, planted, support * mass * share, point, support, STANCE_ANKLE_STIFFNESS, bearing);
+        if (stance.phase == PHASE_STEPPING) & (stance.foot == u32(side)) {
+            let clip_forward = direction_or(cross(rotate(foot.goal.rotation, vec3f(1.0, 0.0, 0.0)), UP), poise.forward);
+            let rotation = compose(slope, arc_between(vec3f(0.0, 0.0, 1.0), clip_forward));
+            order.ankle = Placement(rotation, swing.now);
+            order.next_ankle = Placement(rotation, swing.next);
+            // It reaches from where the pelvis truly is.
+            order.pelvis.anchor = actual;
+            order.next_pelvis.anchor = actual + poise.velocity * params.dt;
+        }
+        order_leg(side, order);
+    }
+}

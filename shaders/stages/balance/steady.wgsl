@@ -1,0 +1,109 @@
+// Keeps a simulated ragdoll with its animation: by pinning its root, by balance, and by the assist. One invocation per
+// ragdoll.
+
+// The assist's bounds at full strength: its lift and its sideways pull as shares of the weight, and its torque as a
+// share of weight times rest height.
+const ASSIST_LIFT: f32 = 0.5;
+const ASSIST_PULL: f32 = 0.22;
+const ASSIST_TORQUE: f32 = 0.3;
+// The natural frequencies of its springs at human size, in radians per second.
+const ASSIST_FREQUENCY: f32 = 7.0;
+const ASSIST_TURN_FREQUENCY: f32 = 12.0;
+
+// Where the centre of mass should be.
+struct Course {
+    center: vec3f,
+    velocity: vec3f,
+    // Scales the assist.
+    help: f32,
+}
+
+fn stage_steady(ragdoll: u32, unused: i32) {
+    let setup = get_setup(WORK);
+    let vigour = load_vigour(ragdoll);
+    let whole = load_whole(ragdoll);
+    set_correction(WORK, Correction(vec3f(), vec3f(), whole.center));
+    set_outside(WORK, Outside());
+    let balances = has(setup.flags, BALANCES) & (setup.tone > 0.0) & (params.gravity.y < -0.9 * length(params.gravity));
+    var help = vigour.assist * vigour.support * vigour.tone * f32(!has(setup.flags, FALLEN));
+    if !(balances | (help > 0.0) | is_pinned()) { return; }
+
+    let root = root_goal(ragdoll, load_root(ragdoll));
+    if is_pinned() {
+        let placement = get_placement(limb(0));
+        let velocity = limited((root.anchor - placement.anchor) / params.dt, MAX_SPEED);
+        set_outside(WORK, Outside(Spatial(turn_between(placement.rotation, root.rotation) / params.dt, velocity)));
+        return;
+    }
+    var course = set_goals(root);
+    let goal_center = course.center;
+    let goal_velocity = course.velocity;
+    // Goals are for the end of the step.
+    course.center -= course.velocity * params.dt;
+    course.help = help;
+    if read_biped_bodies(params.rig).chest >= 0 {
+        if balances { course = balance(ragdoll, whole, course); }
+    }
+    if course.help > 0.0 {
+        let turn = assist_turn(whole, goal_center, goal_velocity, course.help);
+        set_outside(WORK, Outside(Spatial(turn, assist_pull(whole, course))));
+    }
+}
+
+fn set_goals(root: Goal) -> Course {
+    var course = Course();
+    for (var body = 0; body < params.body_count; body++) {
+        var goal = root;
+        if body > 0 {
+            let steer = get_steer(limb(body));
+            goal = child_goal(get_goal(limb(read_tree(rig_body(body)).parent)), body, steer.rotation, steer.spin);
+        }
+        set_goal(limb(body), goal);
+        let share = read_mass(rig_body(body)).mass / read_rig_info(params.rig).mass;
+        let center = center_of(body, Placement(goal.rotation, goal.anchor));
+        course.center += center * share;
+        course.velocity += velocity_at(goal.velocity, center - goal.anchor) * share;
+    }
+    return course;
+}
+
+// The springs act once per step, so they must be slow beside it.
+fn assist_frequency(at_human_size: f32) -> f32 {
+    return min(at_human_size * inverseSqrt(read_rig_info(params.rig).scale), 0.3 / params.dt);
+}
+
+// The acceleration that the assist gives every body alike.
+fn assist_pull(whole: Whole, course: Course) -> vec3f {
+    let w = assist_frequency(ASSIST_FREQUENCY);
+    let wanted = w * w * (course.center - whole.center) + 2.0 * w * (course.velocity - whole.velocity);
+    let bound = length(params.gravity) * course.help;
+    let up = direction_or(-params.gravity, UP);
+    let lift = dot(wanted, up);
+    return up * clamp(lift, -ASSIST_PULL * bound, ASSIST_LIFT * bound) + limited(wanted - up * lift, ASSIST_PULL * bound);
+}
+
+// The angular acceleration about the centre of mass. Its error is the mean turn from the bodies to their goals,
+// weighted by inertia, which suits a snake as well as a person.
+fn assist_turn(whole: Whole, goal_center: vec3f, goal_velocity: vec3f, help: f32) -> vec3f {
+    var inertia = Symmetric();
+    var error = vec3f();
+    var lacking = vec3f();
+    for (var body = 0; body < params.body_count; body++) {
+        let mass = read_mass(rig_body(body));
+        let placement = get_placement(limb(body));
+        let motion = get_free_motion(limb(body)).value;
+        let goal = get_goal(limb(body));
+        let lever = get_published(limb(body)).center - whole.center;
+        let goal_place = center_of(body, Placement(goal.rotation, goal.anchor));
+        let goal_motion = velocity_at(goal.velocity, goal_place - goal.anchor) - goal_velocity;
+        let own = (mass.diagonal.x + mass.diagonal.y + mass.diagonal.z) / 3.0;
+        inertia = sum(inertia, plus_identity(point_inertia(lever, mass.mass), own));
+        error += cross(lever, goal_place - goal_center - goal_motion * params.dt) * mass.mass;
+        error += (turn_between(placement.rotation, goal.rotation) - goal.velocity.angular * params.dt) * own;
+        lacking += cross(lever, goal_motion - motion.linear + whole.velocity) * mass.mass + (goal.velocity.angular - motion.angular) * own;
+    }
+    let info = read_rig_info(params.rig);
+    let w = assist_frequency(ASSIST_TURN_FREQUENCY);
+    let bound = ASSIST_TORQUE * info.mass * length(params.gravity) * info.rest_height * help;
+    return full(inverse(inertia)) * limited(w * w * error + 1.6 * w * lacking, bound);
+}

@@ -1,0 +1,157 @@
+// Finds a body's contacts, once per step, with one invocation per body.
+//
+// Contacts are speculative: one is kept if the two surfaces could meet before the step ends, and the solver then lets
+// them approach no further than touching. That is what stops a fast limb at a thin wall.
+
+// Scenery outranks other ragdolls by this much when a body has more contacts than slots.
+const SCENERY_PRECEDENCE: f32 = 0.05;
+
+// The body whose contacts are sought.
+struct Seeker {
+    center: vec3f,
+    rotation: vec4f,
+    anchor: vec3f,
+    // Its angular velocity, and the velocity of its centre of mass.
+    motion: Spatial,
+    // Friction and restitution.
+    material: vec2f,
+    // How far it may get beyond where its present velocity takes it.
+    margin: f32,
+}
+
+struct Candidate {
+    // On this body's surface.
+    point: vec3f,
+    normal: vec3f,
+    gap: f32,
+    other_velocity: vec3f,
+    other_material: vec2f,
+    key: u32,
+}
+
+fn material_of(surface: Surface) -> vec2f {
+    let own = vec2f(surface.friction, surface.restitution);
+    return select(own, vec2f(params.friction, params.restitution), own < vec2f());
+}
+
+fn seeker_of(body: i32) -> Seeker {
+    let placement = get_placement(limb(body));
+    let margin = CONTACT_MARGIN * read_rig_info(params.rig).scale + get_surroundings(WORK).unrest * params.dt;
+    let material = material_of(read_surface(rig_body(body)));
+    return Seeker(center_of(body, placement), placement.rotation, placement.anchor, get_free_motion(limb(body)).value, material, margin);
+}
+
+fn closing_speed(seeker: Seeker, candidate: Candidate) -> f32 {
+    return dot(candidate.normal, candidate.other_velocity - velocity_at(seeker.motion, candidate.point - seeker.center));
+}
+
+fn stage_collide(ragdoll: u32, body: i32) {
+    let seeker = seeker_of(body);
+    set_touches(contacts_of(body), Touches());
+    set_fastest_touch(contacts_of(body), FastestTouch());
+    let around = get_surroundings(WORK);
+    for (var index = 0; index < read_tree(rig_body(body)).capsule_count; index++) {
+        let capsule = own_capsule(body, index, seeker.center, seeker.rotation);
+        touch_floor(body, index, seeker, capsule);
+        if any(around.colliders != vec4u()) { touch_colliders(body, index, seeker, capsule); }
+        if enabled(OPTION_SELF_CONTACT) & !has(get_setup(WORK).flags, FAR) { touch_self(ragdoll, body, index, seeker, capsule); }
+        if around.neighbour_count > 0u { touch_crowd(ragdoll, body, index, seeker, capsule); }
+    }
+    inherit_impulses(ragdoll, body);
+}
+
+// Keeps the candidate if the surfaces may meet within `margin`, in place of the least urgent contact if need be.
+fn offer(body: i32, seeker: Seeker, candidate: Candidate, margin: f32, is_own_limb: bool) {
+    let closing = closing_speed(seeker, candidate);
+    let expected_gap = candidate.gap - max(closing, 0.0) * params.dt;
+    if expected_gap > margin { return; }
+    let is_scenery = (candidate.key & UNYIELDING_KEY) == STATIC_KEY;
+    let urgency = expected_gap - select(0.0, SCENERY_PRECEDENCE, is_scenery);
+
+    var touches = get_touches(contacts_of(body));
+    var fastest = get_fastest_touch(contacts_of(body));
+    if (expected_gap < 0.0) & (closing > touches.speed) & !is_own_limb {
+        touches.speed = closing;
+        fastest.lever = candidate.point - seeker.anchor;
+    }
+    fastest.depth = max(fastest.depth, select(0.0, -candidate.gap, is_scenery));
+    set_fastest_touch(contacts_of(body), fastest);
+    var slot = touches.count;
+    touches.count = min(slot + 1u, u32(CONTACT_SLOTS));
+    set_touches(contacts_of(body), touches);
+    if slot == u32(CONTACT_SLOTS) {
+        tally_add(TALLY_DROPPED_CONTACTS, 1u);
+        var least_urgent = urgency;
+        for (var index = 0; index < CONTACT_SLOTS; index++) {
+            let held = get_contact_surface(contact(body, index)).parting;
+            slot = select(slot, u32(index), held > least_urgent);
+            least_urgent = max(least_urgent, held);
+        }
+    }
+    if slot < u32(CONTACT_SLOTS) {
+        let at = u32(contact(body, 0)) + slot * u32(CONTACT_ROWS);
+        let friction = sqrt(seeker.material.x * candidate.other_material.x);
+        let restitution = max(seeker.material.y, candidate.other_material.y);
+        put_contact_place(at, ContactPlace(candidate.point - seeker.anchor, candidate.gap));
+        put_contact_face(at, ContactFace(candidate.normal, pack_halves(friction, restitution)));
+        put_contact_impulse(at, ContactImpulse(vec3f(), candidate.key));
+        put_contact_surface(at, ContactSurface(candidate.other_velocity, urgency));
+    }
+}
+
+// Contacts that the last step also had start from its impulses. The new keys then take the place of the old.
+fn inherit_impulses(ragdoll: u32, body: i32) {
+    let at = body_state(ragdoll, body);
+    let count = get_touches(contacts_of(body)).count;
+    if count == 0u {
+        store_touch(at, Touch());
+        return;
+    }
+    for (var old = 0; old < CONTACT_SLOTS; old++) {
+        let touch = load_touch(at + u32(old));
+        if touch.key == 0u { break; }
+        for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+            if u32(slot) >= count { break; }
+            if get_contact_impulse(contact(body, slot)).link == touch.key {
+                set_contact_impulse(contact(body, slot), ContactImpulse(touch.impulse, touch.key));
+            }
+        }
+    }
+    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+        if u32(slot) > count { break; }
+        store_touch(at + u32(slot), Touch(vec3f(), select(0u, get_contact_impulse(contact(body, slot)).link, u32(slot) < count)));
+    }
+}
+
+// A contact between two moving bodies counts only if both kept it. Each side then learns where the other's copy is.
+fn stage_pair(ragdoll: u32, body: i32) {
+    let count = get_touches(contacts_of(body)).count;
+    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+        if u32(slot) >= count { break; }
+        var held = get_contact_impulse(contact(body, slot));
+        let key = held.link;
+        if !has(key, STATIC_KEY) {
+            let mirrored = (body_state(ragdoll, body) << 4u) | ((key & 3u) << 2u) | ((key >> 2u) & 3u);
+            held.link = 0u;
+            for (var other_slot = 0; other_slot < CONTACT_SLOTS; other_slot++) {
+                let other_key = load_touch((key >> 4u) + u32(other_slot)).key;
+                held.link = select(0u, (key >> 4u) + u32(other_slot), other_key == mirrored);
+                if (other_key == mirrored) | (other_key == 0u) { break; }
+            }
+            if held.link == 0u {
+                held.impulse = vec3f();
+                set_contact_place(contact(body, slot), ContactPlace(vec3f(), 1e6));
+            }
+        }
+        // The surface may have turned since the last step, so the impulse is brought back into the friction cone.
+        let face = get_contact_face(contact(body, slot));
+        let pressing = max(dot(held.impulse, face.normal), 0.0);
+        let across = held.impulse - face.normal * dot(held.impulse, face.normal);
+        held.impulse = face.normal * pressing + limited(across, unpack_halves(face.material).x * pressing);
+        set_contact_impulse(contact(body, slot), held);
+    }
+}
+
+fn has_partner(link: u32) -> bool {
+    return (link != 0u) & !has(link, STATIC_KEY);
+}

@@ -1,0 +1,110 @@
+// The broad phase: a hashed grid of ragdolls. Each is in the bucket of its centre's cell, and a cell is as wide as the
+// widest bounds, so a search visits at most three cells along each axis.
+
+fn grid_cell(point: vec3f) -> vec3u {
+    return vec3u(clamp(floor(point / (2.0 * params.reach)), vec3f(-8e6), vec3f(8e6)) + 8e6);
+}
+
+fn grid_bucket(cell: vec3u) -> u32 {
+    let hash = cell.x * 0x9e3779b1u + cell.y * 0x85ebca77u + cell.z * 0xc2b2ae3du;
+    return params.grid + ((hash ^ (hash >> 15u)) & params.grid_mask);
+}
+
+fn enter_grid(ragdoll: u32, slot: u32) {
+    let bucket = grid_bucket(grid_cell(load_origin(ragdoll).point + load_bounds(ragdoll).center));
+    set_tally_word(slot_word(slot, SLOT_NEXT), tally_exchange(bucket, slot + 1u));
+    set_tally_word(slot_word(slot, SLOT_RAGDOLL), ragdoll);
+}
+
+// Round 0 has the sleepers woken that a disturbed ragdoll may have held up. Round 1 finds each simulated ragdoll's
+// neighbours, and puts every ragdoll that is awake on a list. Both have one lane for every slot.
+fn stage_neighbours(ragdoll: u32, unused: i32) {
+    var status = load_status(ragdoll);
+    var origin: Origin;
+    var bounds: Bounds;
+    if params.round == 0 {
+        if !has(status.flags, DISTURBS) { return; }
+        change_flags(ragdoll, 0u, DISTURBS);
+        let vacated = load_vacated(ragdoll);
+        origin = Origin(vacated.center, NOTHING);
+        bounds.half = vec3f(vacated.radius);
+    } else {
+        if status.mode == MODE_EMPTY { return; }
+        if has(status.flags, ASLEEP) {
+            if !has(tally_word(slot_word(status.slot, SLOT_CALLS)), CALL_WAKE) { return; }
+            wake(ragdoll);
+        }
+        if !is_simulated(status) {
+            enlist(ragdoll, LIST_KINEMATIC, false);
+            return;
+        }
+        origin = load_origin(ragdoll);
+        bounds = load_bounds(ragdoll);
+    }
+    var count = 0u;
+    if enabled(OPTION_CROWD_CONTACT) { count = search_grid(status.slot, origin, bounds); }
+    if params.round == 1 {
+        set_tally_word(slot_word(status.slot, SLOT_NEIGHBOUR_COUNT), count);
+        tally_add(TALLY_SOLVED, 1u);
+        enlist(ragdoll, select(LIST_FULL, LIST_CHEAP, has(status.flags, FAR)), count > 0u);
+    }
+}
+
+// The overlap test gives the same answer from either side, so two ragdolls find each other or neither does.
+fn search_grid(own_slot: u32, origin: Origin, bounds: Bounds) -> u32 {
+    let center = origin.point + bounds.center;
+    // The extra covers the rounding of world coordinates far from the origin.
+    let range = bounds.half + params.reach + 3e-7 * abs(center);
+    let low = grid_cell(center - range);
+    let high = grid_cell(center + range);
+    var count = 0u;
+    var cell = low;
+    while cell.z <= high.z {
+        var entry = tally_word(grid_bucket(cell));
+        while entry != 0u {
+            let slot = entry - 1u;
+            entry = tally_word(slot_word(slot, SLOT_NEXT));
+            if slot == own_slot { continue; }
+            let other = tally_word(slot_word(slot, SLOT_RAGDOLL));
+            let other_origin = load_origin(other);
+            let other_bounds = load_bounds(other);
+            let between = (other_origin.point - origin.point) + (other_bounds.center - bounds.center);
+            let meets = boxes_overlap(between, bounds.half + other_bounds.half) & layers_meet(origin.layers, other_origin.layers);
+            // Cells may share a bucket; only the visit to its own cell counts.
+            if meets & all(grid_cell(other_origin.point + other_bounds.center) == cell) {
+                if params.round == 0 {
+                    tally_or(slot_word(slot, SLOT_CALLS), CALL_WAKE);
+                } else {
+                    let distance = u32(min(length(between) / params.reach * 256.0, 1023.0));
+                    count = add_neighbour(own_slot, count, (distance << SLOT_BITS) | slot);
+                }
+            }
+        }
+        let ends_row = cell.x == high.x;
+        let ends_layer = ends_row & (cell.y == high.y);
+        cell = vec3u(select(cell.x + 1u, low.x, ends_row), select(cell.y + u32(ends_row), low.y, ends_layer), cell.z + u32(ends_layer));
+    }
+    return count;
+}
+
+// Keeps the list sorted, nearest first, so that neither its order nor what falls off it depends on the order of a
+// bucket. Returns its new length.
+fn add_neighbour(own_slot: u32, count: u32, entry: u32) -> u32 {
+    let list = slot_word(own_slot, SLOT_NEIGHBOURS);
+    var place = count;
+    while place > 0u {
+        let before = tally_word(list + place - 1u);
+        if before < entry { break; }
+        if place < MAX_NEIGHBOURS { set_tally_word(list + place, before); }
+        place -= 1u;
+    }
+    if place < MAX_NEIGHBOURS { set_tally_word(list + place, entry); }
+    if count == MAX_NEIGHBOURS { tally_add(TALLY_DROPPED_CONTACTS, 1u); }
+    return min(count + 1u, MAX_NEIGHBOURS);
+}
+
+// The address of a ragdoll's `index`th nearest neighbour, and its slot.
+fn neighbour(own_slot: u32, index: u32) -> vec2u {
+    let slot = tally_word(slot_word(own_slot, SLOT_NEIGHBOURS) + index) & ((1u << SLOT_BITS) - 1u);
+    return vec2u(tally_word(slot_word(slot, SLOT_RAGDOLL)), slot);
+}

@@ -1,0 +1,102 @@
+// Where a capsule is near a triangle mesh. Triangles have two sides.
+
+fn near_mesh(mesh: u32, a: vec3f, b: vec3f, travel: vec3f, reach: f32, radius: f32) -> Nears {
+    let center = 0.5 * (a + b + travel);
+    let half = 0.5 * (abs(b - a) + abs(travel)) + reach;
+    var nears = no_nears();
+    var next = mesh;
+    loop {
+        // Every lane first walks to a leaf that it meets, so that the lanes test triangles together.
+        var triangles = 0u;
+        var count = 0u;
+        while (next != 0u) & (count == 0u) {
+            let node = fetch_mesh_node(next);
+            let meets = boxes_overlap(node.center - center, node.half + half);
+            triangles = next + u32(MESH_NODE_ROWS);
+            count = select(0u, node.triangle_count, meets);
+            next = select(select(mesh + node.skip, 0u, node.skip == 0u), triangles, meets & (count == 0u));
+        }
+        if count == 0u { break; }
+        for (var index = 0u; index < count; index++) {
+            nears = near_triangle(nears, fetch_triangle(triangles + index * u32(TRIANGLE_ROWS)), a, b, 0.05 * radius);
+        }
+    }
+    return nears;
+}
+
+fn near_triangle(before: Nears, triangle: Triangle, a: vec3f, b: vec3f, tolerance: f32) -> Nears {
+    let face = normalize(cross(triangle.b - triangle.a, triangle.c - triangle.a));
+    var nears = before;
+    let at_a = keep_two(Pair(nears.a, nears.second_a), near_point(triangle, face, a, 0.0), tolerance);
+    let at_b = keep_two(Pair(nears.b, nears.second_b), near_point(triangle, face, b, 1.0), tolerance);
+    nears = Nears(at_a.first, at_a.second, at_b.first, at_b.second, nears.between, nears.second_between);
+    for (var edge = 0; edge < 3; edge++) {
+        let bend = select(select(triangle.bend_ca, triangle.bend_bc, edge == 1), triangle.bend_ab, edge == 0);
+        if bend == 0.0 { continue; }
+        let start = select(select(triangle.c, triangle.b, edge == 1), triangle.a, edge == 0);
+        let end = select(select(triangle.a, triangle.c, edge == 1), triangle.b, edge == 0);
+        let near = near_edge(start, end, face, bend, a, b);
+        let is_new_place = abs(near.share - nears.between.share) > 0.1;
+        if near.distance < nears.between.distance {
+            if is_new_place { nears.second_between = nears.between; }
+            nears.between = near;
+        } else if is_new_place & (near.distance < nears.second_between.distance) {
+            nears.second_between = near;
+        }
+    }
+    return nears;
+}
+
+fn near_point(triangle: Triangle, face: vec3f, point: vec3f, share: f32) -> Near {
+    let height = dot(point - triangle.a, face);
+    let inside = vec3f(
+        dot(cross(triangle.b - triangle.a, point - triangle.a), face),
+        dot(cross(triangle.c - triangle.b, point - triangle.b), face),
+        dot(cross(triangle.a - triangle.c, point - triangle.c), face),
+    );
+    var away = point - nearest_on_segment(triangle.a, triangle.b, point);
+    let from_bc = point - nearest_on_segment(triangle.b, triangle.c, point);
+    away = select(away, from_bc, dot(from_bc, from_bc) < dot(away, away));
+    let from_ca = point - nearest_on_segment(triangle.c, triangle.a, point);
+    away = select(away, from_ca, dot(from_ca, from_ca) < dot(away, away));
+    away = select(away, face * height, all(inside >= vec3f()));
+    return Near(direction_or(away, face), length(away), share);
+}
+
+// An edge counts only in the wedge between its two faces' normals, where neither face is nearer.
+fn near_edge(start: vec3f, end: vec3f, face: vec3f, bend: f32, a: vec3f, b: vec3f) -> Near {
+    let shares = nearest_shares(a, b, start, end);
+    let away = mix(a, b, shares.x) - mix(start, end, shares.y);
+    let normal = direction_or(away, face);
+    let outward = normalize(cross(end - start, face));
+    let other_outward = (face * 2.0 * bend - outward * (1.0 - bend * bend)) / (1.0 + bend * bend);
+    let in_wedge = min(dot(normal, outward), dot(normal, other_outward)) > -0.02;
+    // Beyond the edge's ends its corners count, unless the surface goes on there as flat as the capsule lies.
+    let is_alongside = (shares.y > 0.0) & (shares.y < 1.0);
+    let is_peak = abs(dot(normal, normalize(end - start))) < 0.05;
+    let counts = in_wedge & (is_alongside | is_peak | (abs(bend) > 0.3)) & (shares.x > 0.02) & (shares.x < 0.98);
+    return Near(normal, select(NOT_NEAR, length(away), counts), shares.x);
+}
+
+struct Pair {
+    first: Near,
+    second: Near,
+}
+
+// A place on or behind the plane of a nearer one adds nothing. Those are the inner edges that a sliding body would
+// catch on.
+fn is_hidden(near: Near, by: Near, tolerance: f32) -> bool {
+    return dot(near.normal, by.normal) * near.distance > by.distance - tolerance;
+}
+
+fn keep_two(held: Pair, near: Near, tolerance: f32) -> Pair {
+    var kept = held;
+    var runner_up = near;
+    if near.distance < held.first.distance {
+        kept.first = near;
+        runner_up = held.first;
+        if is_hidden(kept.second, near, tolerance) { kept.second.distance = NOT_NEAR; }
+    }
+    if !is_hidden(runner_up, kept.first, tolerance) & (runner_up.distance < kept.second.distance) { kept.second = runner_up; }
+    return kept;
+}

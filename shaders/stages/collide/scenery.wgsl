@@ -1,0 +1,139 @@
+// Contacts with the floor and with colliders.
+
+// Where a capsule's axis is near a collider, in the collider's frame.
+struct Near {
+    normal: vec3f,
+    // From the axis to the surface.
+    distance: f32,
+    // Along the axis, from 0 to 1.
+    share: f32,
+}
+
+const NOT_NEAR: f32 = 1e6;
+// A capsule has at most this many contacts with one collider.
+const COLLIDER_FEATURES: i32 = 6;
+
+// Two places for each end of the axis, and two between them.
+struct Nears {
+    a: Near,
+    second_a: Near,
+    b: Near,
+    second_b: Near,
+    between: Near,
+    second_between: Near,
+}
+
+fn no_nears() -> Nears {
+    let none = Near(UP, NOT_NEAR, -1.0);
+    return Nears(none, none, none, none, none, none);
+}
+
+fn feature(nears: Nears, index: i32) -> Near {
+    if index == 0 { return nears.a; }
+    if index == 1 { return nears.b; }
+    if index == 2 { return nears.between; }
+    if index == 3 { return nears.second_between; }
+    if index == 4 { return nears.second_a; }
+    return nears.second_b;
+}
+
+fn scenery_key(collider: u32, index: i32, feature: i32) -> u32 {
+    return STATIC_KEY | (collider << 8u) | u32(index * 8 + feature);
+}
+
+fn touch_floor(body: i32, index: i32, seeker: Seeker, capsule: Capsule) {
+    let height = get_setup(WORK).floor;
+    for (var end = 0; end < 2; end++) {
+        let point = select(capsule.a, capsule.b, end == 1) - UP * capsule.radius;
+        let material = vec2f(params.friction, params.restitution);
+        let candidate = Candidate(point, UP, point.y - height, vec3f(), material, scenery_key(FLOOR_COLLIDER, index, end));
+        offer(body, seeker, candidate, seeker.margin, false);
+    }
+}
+
+// The colliders whose bounds meet the ragdoll's, as bits by their index modulo 128: a set that cannot overflow.
+fn near_colliders(origin: Origin, bounds: Bounds, margin: f32) -> vec4u {
+    var bits = vec4u();
+    for (var index = 0; index < params.collider_count; index++) {
+        let collider = read_collider_bounds(params.colliders + index * COLLIDER_ROWS);
+        let between = from_origin(origin.point, collider.whole, collider.center) - bounds.center;
+        let meets = boxes_overlap(between, collider.half + bounds.half + margin) & layers_meet(origin.layers, collider.layers);
+        bits |= select(vec4u(), vec4u(u32(meets) << u32(index & 31)), vec4u(0u, 32u, 64u, 96u) == vec4u(u32(index & 96)));
+    }
+    return bits;
+}
+
+fn touch_colliders(body: i32, index: i32, seeker: Seeker, capsule: Capsule) {
+    let around = get_surroundings(WORK);
+    let spinning = length(seeker.motion.angular) * read_mass(rig_body(body)).radius;
+    let travel = seeker.motion.linear * params.dt;
+    let reach = capsule.radius + seeker.margin + spinning * params.dt;
+    let center = 0.5 * (capsule.a + capsule.b + travel);
+    let half = 0.5 * (abs(capsule.b - capsule.a) + abs(travel)) + reach;
+    for (var word = 0; word < 4; word++) {
+        var bits = around.colliders[word];
+        while bits != 0u {
+            for (var id = u32(word * 32) + countTrailingZeros(bits); id < u32(params.collider_count); id += 128u) {
+                let at = u32(params.colliders) + id * u32(COLLIDER_ROWS);
+                let bounds = fetch_collider_bounds(at);
+                let between = from_origin(around.origin, bounds.whole, bounds.center) - center;
+                if boxes_overlap(between, bounds.half + half) & layers_meet(around.layers, bounds.layers) {
+                    var shape = fetch_collider_shape(at);
+                    shape.position = from_origin(around.origin, bounds.whole, shape.position);
+                    touch_collider(body, index, seeker, capsule, id, shape, reach);
+                }
+            }
+            bits &= bits - 1u;
+        }
+    }
+}
+
+fn touch_collider(body: i32, index: i32, seeker: Seeker, capsule: Capsule, id: u32, shape: ColliderShape, reach: f32) {
+    let a = unrotate(shape.rotation, capsule.a - shape.position);
+    let b = unrotate(shape.rotation, capsule.b - shape.position);
+    var nears: Nears;
+    if shape.mesh == 0u {
+        nears = near_box(shape.half_extents, a, b);
+    } else {
+        nears = near_mesh(shape.mesh, a, b, unrotate(shape.rotation, seeker.motion.linear * params.dt), reach, capsule.radius);
+    }
+    for (var k = 0; k < COLLIDER_FEATURES; k++) {
+        let near = feature(nears, k);
+        if near.distance < NOT_NEAR {
+            let normal = rotate(shape.rotation, near.normal);
+            let point = mix(capsule.a, capsule.b, near.share) - normal * capsule.radius;
+            let gap = near.distance - shape.radius - capsule.radius;
+            let velocity = shape.velocity + cross(shape.spin, point - shape.position);
+            let material = material_of(Surface(0u, shape.friction, shape.restitution));
+            offer(body, seeker, Candidate(point, normal, gap, velocity, material, scenery_key(id, index, k)), seeker.margin, false);
+        }
+    }
+}
+
+// The distance to a box is convex along the axis. It is flat where the capsule lies across a face, and one contact
+// there would make a see-saw, so the search is for both ends of the flat: where the slope passes -e, and then +e.
+fn near_box(half: vec3f, a: vec3f, b: vec3f) -> Nears {
+    var nears = no_nears();
+    let at_a = box_distance(half, a);
+    let at_b = box_distance(half, b);
+    nears.a = Near(at_a.normal, at_a.value, 0.0);
+    nears.b = Near(at_b.normal, at_b.value, 1.0);
+    for (var side = 0; side < 2; side++) {
+        let slope = select(-0.02, 0.02, side == 1) * length(b - a);
+        if (dot(at_a.normal, b - a) < slope) & (dot(at_b.normal, b - a) > slope) {
+            var near = Near(UP, 0.0, 0.5);
+            var stride = 0.25;
+            for (var halving = 0; halving < 11; halving++) {
+                let distance = box_distance(half, mix(a, b, near.share));
+                near = Near(distance.normal, distance.value, near.share + select(-stride, stride, dot(distance.normal, b - a) < slope));
+                stride *= 0.5;
+            }
+            if side == 0 {
+                nears.between = near;
+            } else if abs(near.share - nears.between.share) > 0.1 {
+                nears.second_between = near;
+            }
+        }
+    }
+    return nears;
+}

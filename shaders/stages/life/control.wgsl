@@ -1,0 +1,202 @@
+// The start of a step, with one lane for every slot: outside causes, the state machine, and the clocks.
+
+// The origin follows a ragdoll that gets this far from it.
+const REBASE_DISTANCE: f32 = 4.0;
+// A ragdoll changes its level of detail this much further out than it changes back.
+const DETAIL_HYSTERESIS: f32 = 1.1;
+const DETAIL_BLEND_SECONDS: f32 = 0.3;
+// How long a ragdoll keeps still before it recovers by itself.
+const RECOVERY_PAUSE_SECONDS: f32 = 0.7;
+const RIGIDITY_SECONDS: f32 = 0.25;
+const RELAX_SECONDS: f32 = 0.5;
+
+fn stage_control(ragdoll: u32, unused: i32) {
+    var status = load_status(ragdoll);
+    if status.mode == MODE_EMPTY { return; }
+    if is_solid(status) & (params.blast_count + params.stir_count + params.viewpoint_count > 0) {
+        for (var index = 0; index < params.blast_count; index++) {
+            feel_blast(ragdoll, read_blast(params.blasts + index * BLAST_ROWS));
+        }
+        if params.stir_count > 0 { feel_stirs(ragdoll); }
+        if params.viewpoint_count > 0 { choose_detail(ragdoll); }
+        status = load_status(ragdoll);
+    }
+    if params.viewpoint_count == 0 {
+        if has(status.flags, FAR | PARKED) { unpark(ragdoll, FAR); }
+    }
+    if !has(status.flags, ASLEEP) {
+        follow_with_origin(ragdoll);
+        run_clocks(ragdoll);
+    }
+    if enabled(OPTION_CROWD_CONTACT) & is_solid(status) { enter_grid(ragdoll, status.slot); }
+}
+
+// Colliders that moved, came or went wake the sleepers near them, and fast ones activate the characters they touch.
+fn feel_stirs(ragdoll: u32) {
+    let status = load_status(ragdoll);
+    if is_simulated(status) & !has(status.flags, ASLEEP) { return; }
+    let origin = load_origin(ragdoll);
+    let bounds = load_bounds(ragdoll);
+    var is_stirred = false;
+    for (var index = 0; index < params.stir_count; index++) {
+        let stir = read_stir(params.stirs + index * STIR_ROWS);
+        if boxes_overlap(from_origin(origin.point, stir.whole, stir.center) - bounds.center, stir.half + bounds.half) {
+            is_stirred |= is_simulated(status);
+            if !is_simulated(status) & (stir.collider != 0u) { is_stirred |= is_rammed(ragdoll, origin, stir.collider); }
+        }
+    }
+    if is_stirred {
+        wake(ragdoll);
+        activate(ragdoll, 0.0, CURVE_LINEAR, WOKEN);
+    }
+}
+
+// Whether a primitive will reach one of the bodies in this step, faster than the wake speed.
+fn is_rammed(ragdoll: u32, origin: Origin, collider: u32) -> bool {
+    let bounds = fetch_collider_bounds(collider);
+    let shape = fetch_collider_shape(collider);
+    let position = from_origin(origin.point, bounds.whole, shape.position);
+    var is_hit = false;
+    for (var body = 0; body < params.body_count; body++) {
+        let pose = load_pose(body_state(ragdoll, body));
+        let own_velocity = load_motion(body_state(ragdoll, body)).linear;
+        for (var index = 0; index < read_tree(rig_body(body)).capsule_count; index++) {
+            let capsule = own_capsule(body, index, pose.center - position, pose.rotation);
+            let a = unrotate(shape.rotation, capsule.a);
+            let b = unrotate(shape.rotation, capsule.b);
+            let in_box = clamp(0.5 * (a + b), -shape.half_extents, shape.half_extents);
+            let point = nearest_on_segment(a, b, in_box);
+            let distance = box_distance(shape.half_extents, point);
+            let normal = rotate(shape.rotation, distance.normal);
+            let approach = dot(normal, shape.velocity + cross(shape.spin, rotate(shape.rotation, point)));
+            let closing = approach - dot(normal, own_velocity);
+            let reaches = distance.value - shape.radius - capsule.radius < closing * params.dt;
+            is_hit |= reaches & (min(approach, closing) > read_reactions(params.reactions).wake_speed);
+        }
+    }
+    return is_hit & layers_meet(origin.layers, bounds.layers);
+}
+
+fn choose_detail(ragdoll: u32) {
+    let reactions = read_reactions(params.reactions);
+    let origin = load_origin(ragdoll).point;
+    let center = load_whole(ragdoll).center;
+    var distance = 1e30;
+    for (var index = 0; index < params.viewpoint_count; index++) {
+        let viewpoint = read_viewpoint(params.viewpoints + index * VIEWPOINT_ROWS);
+        distance = min(distance, length(from_origin(origin, viewpoint.whole, viewpoint.part) - center));
+    }
+    var status = load_status(ragdoll);
+    let is_far = distance > reactions.cheap_distance * select(DETAIL_HYSTERESIS, 1.0, has(status.flags, FAR));
+    status.flags = with_flag(status.flags, FAR, is_far);
+    store_status(ragdoll, status);
+
+    let is_busy = has(status.flags, ASLEEP | FALLEN | STAGGERS | KNOCKED_OUT | LIMP | GRABBED | WOKEN | PINNED);
+    if (distance > reactions.animated_distance * DETAIL_HYSTERESIS) & (status.mode == MODE_ACTIVE) & !is_busy {
+        if load_vigour(ragdoll).calm_seconds > RECOVERY_PAUSE_SECONDS {
+            deactivate(ragdoll, DETAIL_BLEND_SECONDS, CURVE_SMOOTH);
+            change_flags(ragdoll, PARKED, 0u);
+        }
+    }
+    if has(status.flags, PARKED) & (distance < reactions.animated_distance) { unpark(ragdoll, 0u); }
+}
+
+fn unpark(ragdoll: u32, cleared: u32) {
+    if has(load_status(ragdoll).flags, PARKED) { activate(ragdoll, DETAIL_BLEND_SECONDS, CURVE_SMOOTH, 0u); }
+    change_flags(ragdoll, 0u, cleared);
+}
+
+fn follow_with_origin(ragdoll: u32) {
+    var whole = load_whole(ragdoll);
+    if all(abs(whole.center) < vec3f(REBASE_DISTANCE)) { return; }
+    let shift = floor(whole.center + 0.5);
+    whole.center -= shift;
+    whole.lowest -= shift.y;
+    store_whole(ragdoll, whole);
+    var origin = load_origin(ragdoll);
+    origin.point += shift;
+    store_origin(ragdoll, origin);
+    var bounds = load_bounds(ragdoll);
+    bounds.center -= shift;
+    store_bounds(ragdoll, bounds);
+    var root = load_root(ragdoll);
+    root.position -= shift;
+    store_root(ragdoll, root);
+    var placed = load_placed(ragdoll);
+    placed.position -= shift;
+    store_placed(ragdoll, placed);
+    var grab = load_grab(ragdoll);
+    grab.goal -= shift;
+    store_grab(ragdoll, grab);
+    var stance = load_stance(ragdoll);
+    stance.swing -= shift;
+    store_stance(ragdoll, stance);
+    for (var side = 0; side < 2; side++) {
+        var footing = load_footing(ragdoll + u32(side * FOOTING_SIZE));
+        footing.point -= shift;
+        store_footing(ragdoll + u32(side * FOOTING_SIZE), footing);
+    }
+    for (var body = 0; body < params.body_count; body++) {
+        var pose = load_pose(body_state(ragdoll, body));
+        pose.center -= shift;
+        store_pose(body_state(ragdoll, body), pose);
+    }
+}
+
+fn run_clocks(ragdoll: u32) {
+    var status = load_status(ragdoll);
+    if is_simulated(status) & has(status.flags, AUTO_RECOVERS) & has(status.flags, FALLEN | WOKEN) {
+        let is_ready = load_vigour(ragdoll).calm_seconds > RECOVERY_PAUSE_SECONDS;
+        if is_ready & !has(status.flags, KNOCKED_OUT | GRABBED) { recover(ragdoll, DETAIL_BLEND_SECONDS); }
+    }
+    advance_blend(ragdoll);
+    status = load_status(ragdoll);
+    let vigour = advance_vigour(ragdoll, status);
+
+    // A body that has no use for its clip holds still in it, so that a corpse's fingers do not go on idling.
+    let is_slack = (status.mode == MODE_ACTIVE) & (vigour.tone * (vigour.strength + vigour.assist) == 0.0);
+    let waits = (is_slack & !has(status.flags, PINNED | ROOT_ANIMATED)) | has(status.flags, STAGGERS | STEERED);
+    let pace = f32(!waits);
+    let clip_moves = advance_clips(ragdoll, status.flags, pace);
+    let root_moves = advance_root(ragdoll, status.flags, pace);
+
+    // An aim that has just stopped is sampled once more, to clear its velocity.
+    status = load_status(ragdoll);
+    let moves = clip_moves | (!waits & (root_moves | has(status.flags, HOST_POSED)));
+    status.flags = with_flag(status.flags, AIM_STALE, moves | has(status.flags, AIM_MOVES));
+    status.flags = with_flag(status.flags, AIM_MOVES, moves) & ~JUMPED;
+    store_status(ragdoll, status);
+}
+
+fn advance_blend(ragdoll: u32) {
+    var status = load_status(ragdoll);
+    if (status.mode != MODE_BLENDING_IN) & (status.mode != MODE_BLENDING_OUT) { return; }
+    var blend = load_blend(ragdoll);
+    let was_done = blend.progress >= 1.0;
+    blend.progress = min(blend.progress + blend.rate * params.dt, 1.0);
+    store_blend(ragdoll, blend);
+    if has(status.flags, STEERED) {
+        // No newer pose came, so the simulation carries on from this one.
+        if was_done { activate(ragdoll, 0.0, CURVE_LINEAR, 0u); }
+    } else if (blend.progress >= 0.99999) & !has(status.flags, GETTING_UP) {
+        status.mode = select(MODE_ANIMATED, MODE_ACTIVE, status.mode == MODE_BLENDING_IN);
+        status.flags = (status.flags | HAS_NEWS) & ~UNMEASURED;
+        store_status(ragdoll, status);
+    }
+}
+
+fn advance_vigour(ragdoll: u32, status: Status) -> Vigour {
+    var vigour = load_vigour(ragdoll);
+    let is_rigid = is_simulated(status) | has(status.flags, STEERED);
+    vigour.rigidity = saturate(vigour.rigidity + select(-params.dt, params.dt, is_rigid) / RIGIDITY_SECONDS);
+    vigour.knocked_out_seconds = max(vigour.knocked_out_seconds - params.dt, 0.0);
+    let stays_down = has(status.flags, FALLEN) & has(status.flags, BALANCES);
+    let relaxes = stays_down | has(status.flags, KNOCKED_OUT);
+    vigour.tone = saturate(vigour.tone + select(params.dt, -params.dt, relaxes) / RELAX_SECONDS);
+    store_vigour(ragdoll, vigour);
+    if has(status.flags, KNOCKED_OUT) & (vigour.knocked_out_seconds == 0.0) {
+        change_flags(ragdoll, 0u, KNOCKED_OUT);
+        announce(ragdoll, NEWS_CAME_TO);
+    }
+    return vigour;
+}

@@ -1,0 +1,122 @@
+// The moves between animation and physics. Each starts from the pose of the moment, so any may interrupt any other.
+
+// Getting up blends for at least this long, and its clip waits for half of that, so that no limb is flung into place.
+const GET_UP_BLEND_SECONDS: f32 = 0.9;
+const RESUME_FADE_SECONDS: f32 = 0.3;
+
+fn start_blend(ragdoll: u32, mode: u32, seconds: f32, curve: u32) {
+    var status = load_status(ragdoll);
+    let weight = shown_weight(status.mode, load_blend(ragdoll));
+    store_blend(ragdoll, Blend(0.0, 1.0 / max(seconds, 1e-6), curve, weight));
+    status.mode = mode;
+    store_status(ragdoll, status);
+    announce(ragdoll, 0u);
+}
+
+// Starts the solver and the balance controller afresh.
+fn forget_contacts(ragdoll: u32) {
+    for (var body = 0; body < params.body_count; body++) {
+        store_strain(body_state(ragdoll, body), Strain());
+        store_touch(body_state(ragdoll, body), Touch());
+    }
+    var stance = Stance();
+    stance.ground_normal = UP;
+    store_stance(ragdoll, stance);
+    store_footing(ragdoll, Footing());
+    store_footing(ragdoll + u32(FOOTING_SIZE), Footing());
+    var vigour = load_vigour(ragdoll);
+    vigour.support = 0.0;
+    vigour.calm_seconds = 0.0;
+    store_vigour(ragdoll, vigour);
+}
+
+// The bodies already have the pose and velocities of the animation, so they only need to be let go.
+fn activate(ragdoll: u32, seconds: f32, curve: u32, flags: u32) {
+    let status = load_status(ragdoll);
+    if is_simulated(status) | !is_solid(status) { return; }
+    start_blend(ragdoll, select(MODE_ACTIVE, MODE_BLENDING_IN, seconds > 0.0), seconds, curve);
+    // One that was only set aside for its distance goes back to being active for good.
+    let raised = FRESH | AIM_MOVES | AIM_STALE | select(flags, 0u, has(status.flags, PARKED));
+    change_flags(ragdoll, raised, PARKED | STEERED | UNMEASURED | WOKEN);
+    if has(status.flags, GETTING_UP) { resume_clip(ragdoll); }
+    forget_contacts(ragdoll);
+    var counts = load_counts(ragdoll);
+    counts.activations += 1u;
+    store_counts(ragdoll, counts);
+}
+
+fn deactivate(ragdoll: u32, seconds: f32, curve: u32) {
+    wake(ragdoll);
+    start_blend(ragdoll, MODE_BLENDING_OUT, seconds, curve);
+    let cleared = FALLEN | STAGGERS | KNOCKED_OUT | GHOST | FRESH | STEERED | PARKED;
+    change_flags(ragdoll, UNMEASURED | AIM_MOVES | AIM_STALE, cleared);
+    var vigour = load_vigour(ragdoll);
+    vigour.tone = 1.0;
+    vigour.knocked_out_seconds = 0.0;
+    store_vigour(ragdoll, vigour);
+}
+
+fn knock_out(ragdoll: u32, seconds: f32) {
+    var vigour = load_vigour(ragdoll);
+    vigour.knocked_out_seconds = max(vigour.knocked_out_seconds, seconds);
+    vigour.tone = 0.0;
+    store_vigour(ragdoll, vigour);
+    if !has(load_status(ragdoll).flags, KNOCKED_OUT) { announce(ragdoll, NEWS_KNOCKED_OUT); }
+    change_flags(ragdoll, KNOCKED_OUT, 0u);
+}
+
+// Whether it is much lower than the animation would have it, or tipped far from that.
+fn is_lying(whole: Whole, rotation: vec4f, aimed_rotation: vec4f, aimed_height: f32) -> bool {
+    let is_tipped = dot(rotate(rotation, UP), rotate(aimed_rotation, UP)) < 0.5;
+    return is_tipped | (whole.center.y - whole.lowest < 0.5 * aimed_height);
+}
+
+// Back to the animation, from where the body now is.
+fn recover(ragdoll: u32, seconds: f32) {
+    let info = read_rig_info(params.rig);
+    let whole = load_whole(ragdoll);
+    let pelvis = load_pose(body_state(ragdoll, 0));
+    let forward = rotate(pelvis.rotation, vec3f(0.0, 0.0, 1.0));
+    let clip = select(info.face_down_clip, info.face_up_clip, forward.y > 0.0);
+    let lies = is_lying(whole, pelvis.rotation, IDENTITY, info.rest_height);
+    var root = load_root(ragdoll);
+    var start = level(load_aim(body_state(ragdoll, 0)).offset);
+    var blend_seconds = seconds;
+
+    if lies {
+        blend_seconds = max(seconds, GET_UP_BLEND_SECONDS * sqrt(info.scale));
+        // Sitting, the trunk points nowhere, but it will lie back or forward from the way that the pelvis faces.
+        let trunk = level(rotate(pelvis.rotation, UP)) + level(forward) * select(0.3, -0.3, forward.y > 0.0);
+        var facing = direction_or(level(forward), vec3f(0.0, 0.0, 1.0));
+        var clip_facing = vec3f(0.0, 0.0, 1.0);
+        if (clip != NOTHING) & !has(load_status(ragdoll).flags, HOST_POSED) {
+            let get_up = clip_info(clip);
+            facing = direction_or(trunk, facing);
+            clip_facing = vec3f(get_up.heading.x, 0.0, get_up.heading.y);
+            start = vec3f(get_up.start.x, 0.0, get_up.start.y);
+            let playing = load_cursor(ragdoll);
+            if !has(load_status(ragdoll).flags, GETTING_UP) { store_resume(ragdoll, Resume(playing.clip, playing.speed)); }
+            play(ragdoll, clip, -0.5 * blend_seconds, 1.0, 0.0);
+            change_flags(ragdoll, GETTING_UP, 0u);
+        }
+        root.rotation = arc_between(clip_facing, facing);
+        root.position.y = whole.lowest;
+    }
+    root.position = vec3f(0.0, root.position.y, 0.0) + level(pelvis.center - rotate(root.rotation, start));
+    store_root(ragdoll, root);
+    deactivate(ragdoll, blend_seconds, CURVE_SMOOTH);
+}
+
+fn resume_clip(ragdoll: u32) {
+    let resume = load_resume(ragdoll);
+    play(ragdoll, resume.clip, 0.0, resume.speed, RESUME_FADE_SECONDS);
+    change_flags(ragdoll, 0u, GETTING_UP);
+}
+
+// Has the sleepers around it wake, since it may have been holding them up.
+fn disturb(ragdoll: u32) {
+    if has(load_status(ragdoll).flags, DISTURBS | UNPOSED) { return; }
+    let bounds = load_bounds(ragdoll);
+    store_vacated(ragdoll, Vacated(load_origin(ragdoll).point + bounds.center, min(length(bounds.half), params.reach)));
+    change_flags(ragdoll, DISTURBS, 0u);
+}

@@ -1,0 +1,28 @@
+// Gathers what the host asked to read into the results.
+
+// One lane for every slot.
+fn stage_summarise(ragdoll: u32, unused: i32) {
+    let status = load_status(ragdoll);
+    let counts = load_counts(ragdoll);
+    let whole = load_whole(ragdoll);
+    let root = load_root(ragdoll);
+    report_summary_record(params.results + lane_index() * u32(SUMMARY_RECORD_ROWS), SummaryRecord(
+        reported_state(status), status.flags, status.generation, counts.activations, load_origin(ragdoll).point,
+        counts.simulated_steps, whole.center, counts.contacts, whole.velocity, root.position, root.rotation,
+    ));
+}
+
+// Copies the `ragdoll` records as part 0, and the first `round` rows of each body as the following parts.
+fn stage_copy_out(ragdoll: u32, part: i32) {
+    let start = params.results + lane_index() * u32(RAGDOLL_ROWS + params.body_count * params.round);
+    let source = select(body_state(ragdoll, part - 1), ragdoll, part == 0);
+    let destination = start + u32(select(RAGDOLL_ROWS + (part - 1) * params.round, 0, part == 0));
+    for (var row = 0; row < select(params.round, RAGDOLL_ROWS, part == 0); row++) {
+        set_result_row(destination + u32(row), state_row(source + u32(row)));
+    }
+}
+
+// One lane for every four words.
+fn stage_copy_tally(word: u32, unused: i32) {
+    set_result_row(params.results + lane_index(), vec4u(tally_word(word), tally_word(word + 1u), tally_word(word + 2u), tally_word(word + 3u)));
+}

@@ -1,0 +1,150 @@
+// The end of a substep: joints turn, and the tree is rebuilt from its root, so that no joint can come apart. One
+// invocation per ragdoll.
+//
+// Rebuilding moves bodies along arcs where their velocities are straight, which would let the centre of mass and the
+// angular momentum drift. A shift and a rigid spin put both back.
+
+// No body turns further than this in one substep, and no ragdoll flies faster than this.
+const MAX_TURN: f32 = 0.6;
+const MAX_SPEED: f32 = 250.0;
+
+// Sums over bodies, weighted by mass, about the root's anchor as the substep began.
+struct Moments {
+    position: vec3f,
+    angular_momentum: vec3f,
+}
+
+fn stage_advance(ragdoll: u32, unused: i32) {
+    let total_mass = read_rig_info(params.rig).mass;
+    let about = get_placement(limb(0)).anchor;
+    var before = Moments();
+    var momentum = vec3f();
+    var fastest = 0.0;
+    for (var body = 0; body < params.body_count; body++) {
+        if body > 0 { set_velocity(limb(body), Velocity(carried_by_parent(body))); }
+        let velocity = get_velocity(limb(body)).value;
+        let placement = get_placement(limb(body));
+        let mass = read_mass(rig_body(body));
+        let center = center_of(body, placement);
+        let motion = Spatial(velocity.angular, velocity_at(velocity, center - placement.anchor));
+        set_free_motion(limb(body), FreeMotion(motion));
+        let own_spin = full(Symmetric(mass.diagonal, mass.products)) * unrotate(placement.rotation, motion.angular);
+        before = with_body(before, center - about, motion.linear * mass.mass, mass.mass, rotate(placement.rotation, own_spin));
+        momentum += motion.linear * mass.mass;
+        fastest = max(fastest, dot(motion.angular, motion.angular));
+        add_up_contacts(body, placement.anchor);
+    }
+
+    // The caps slow all motion about the centre of mass alike, and the flight as a whole, so directions are kept.
+    let pinned = is_pinned();
+    let flight = momentum / total_mass;
+    let steady = select(flight, get_velocity(limb(0)).value.linear, pinned);
+    let slowing = min(1.0, MAX_TURN / params.h * inverseSqrt(max(fastest, TINY)));
+    let capped = limited(steady, MAX_SPEED);
+
+    var after = Moments();
+    var inertia = Symmetric();
+    let last_shift = get_correction(WORK).shift;
+    for (var body = 0; body < params.body_count; body++) {
+        let free = get_free_motion(limb(body)).value;
+        let motion = Spatial(free.angular * slowing, capped + (free.linear - steady) * slowing);
+        set_free_motion(limb(body), FreeMotion(motion));
+        let placement = moved_body(body, motion, slowing, last_shift);
+        let mass = read_mass(rig_body(body));
+        let axes = rotation_matrix(placement.rotation);
+        let own_inertia = world_inertia(mass, axes);
+        let center = placement.anchor - axes * read_anchor(rig_body(body)).own - last_shift - about;
+        after = with_body(after, center, (motion.linear - capped) * mass.mass, mass.mass, full(own_inertia) * motion.angular);
+        inertia = sum(inertia, sum(own_inertia, point_inertia(center, mass.mass)));
+        if body > 0 { enforce_cap(body); }
+    }
+
+    let center = after.position / total_mass;
+    let wanted = (before.angular_momentum - cross(before.position, flight)) * slowing;
+    let about_center = sum(inertia, point_inertia(center, -total_mass));
+    var correction = Correction(vec3f(), vec3f(), about + last_shift + center);
+    if !pinned {
+        correction.shift = before.position / total_mass + (capped + get_slide(WORK).velocity) * params.h - center;
+        correction.spin = full(inverse(about_center)) * (wanted - after.angular_momentum);
+    }
+    set_correction(WORK, correction);
+}
+
+fn with_body(moments: Moments, center: vec3f, momentum: vec3f, mass: f32, own_spin: vec3f) -> Moments {
+    return Moments(moments.position + center * mass, moments.angular_momentum + own_spin + cross(center, momentum));
+}
+
+// Turns the body's joint and hangs the body from its parent, which has already moved.
+fn moved_body(body: i32, motion: Spatial, slowing: f32, last_shift: vec3f) -> Placement {
+    let old = get_placement(limb(body));
+    var placement: Placement;
+    if body == 0 {
+        placement = Placement(turned(old.rotation, motion.angular * params.h), old.anchor + last_shift + motion.linear * params.h);
+    } else {
+        let tree = read_tree(rig_body(body));
+        let parent = get_placement(limb(tree.parent));
+        let old_parent = relative_to(get_moved(limb(tree.parent)).turn, parent.rotation);
+        let turn = get_velocity(limb(body)).value.angular - get_velocity(limb(tree.parent)).value.angular;
+        var rotation = relative_to(old_parent, turned(old.rotation, turn * (slowing * params.h)));
+        if tree.joint != JOINT_FREE { rotation = guarded(body, rotation, get_limit_rows(limb(body)).guards); }
+        let offset = rotate(parent.rotation, read_anchor(rig_body(body)).from_parent_anchor);
+        placement = Placement(compose(parent.rotation, rotation), parent.anchor + offset);
+    }
+    placement.rotation = normalize(placement.rotation);
+    set_placement(limb(body), placement);
+    set_moved(limb(body), Moved(compose(placement.rotation, conjugate(old.rotation)), placement.anchor - old.anchor - last_shift));
+    return placement;
+}
+
+// Whatever a drive still delivered beyond its cap goes back to the two bodies, so the cap holds exactly.
+fn enforce_cap(body: i32) {
+    let parent = read_tree(rig_body(body)).parent;
+    var drive = get_drive(limb(body));
+    if drive.cap == 0.0 { return; }
+    var joint = get_joint_impulse(limb(body));
+    joint.turn = get_velocity(limb(body)).value.angular - get_velocity(limb(parent)).value.angular;
+    set_joint_impulse(limb(body), joint);
+    let delivered = drive.impulse - drive.damping * joint.turn;
+    drive.impulse = limited(delivered, drive.cap);
+    set_drive(limb(body), drive);
+    if dot(delivered, delivered) > drive.cap * drive.cap {
+        for (var side = 0; side < 2; side++) {
+            let end = select(body, parent, side == 1);
+            let inertia = world_inertia(read_mass(rig_body(end)), rotation_matrix(get_placement(limb(end)).rotation));
+            var motion = get_free_motion(limb(end)).value;
+            motion.angular += full(inverse(inertia)) * (drive.impulse - delivered) * select(1.0, -1.0, side == 1);
+            set_free_motion(limb(end), FreeMotion(motion));
+        }
+    }
+}
+
+// Adds the substep's contact impulses to the body's total and to those of the colliders.
+fn add_up_contacts(body: i32, anchor: vec3f) {
+    var touches = get_touches(contacts_of(body));
+    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+        if u32(slot) >= touches.count { break; }
+        let at = contact(body, slot);
+        let held = get_contact_impulse(at);
+        let pressing = dot(held.impulse, get_contact_face(at).normal);
+        touches.impulse += pressing;
+        let collider = (held.link ^ STATIC_KEY) >> 8u;
+        if (collider < u32(params.collider_count)) & (pressing > 0.0) {
+            let record = u32(params.colliders) + collider * u32(COLLIDER_ROWS);
+            let whole = fetch_collider_bounds(record).whole;
+            let center = from_origin(get_surroundings(WORK).origin, whole, fetch_collider_shape(record).position);
+            let felt = impulse_at(-held.impulse, anchor + get_contact_place(at).lever - center);
+            for (var axis = 0; axis < 3; axis++) {
+                let word = params.collider_impulses + collider * COLLIDER_IMPULSE_WORDS + u32(axis);
+                tally_add(word, fixed_point(felt.linear[axis]));
+                tally_add(word + 4u, fixed_point(felt.angular[axis]));
+            }
+        }
+    }
+    set_touches(contacts_of(body), touches);
+}
+
+// In two's complement.
+fn fixed_point(value: f32) -> u32 {
+    let size = u32(min(abs(value) * IMPULSE_UNITS + 0.5, 1e9));
+    return select(size, 0u - size, value < 0.0);
+}

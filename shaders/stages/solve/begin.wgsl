@@ -1,0 +1,87 @@
+// Brings a ragdoll from the state into scratch.
+
+// How fast a ragdoll that appeared inside another slides clear, at most, at human size.
+const SLIDE_SPEED: f32 = 2.0;
+
+fn center_of(body: i32, placement: Placement) -> vec3f {
+    return placement.anchor - rotate(placement.rotation, read_anchor(rig_body(body)).own);
+}
+
+// One invocation per ragdoll.
+fn stage_begin(ragdoll: u32, unused: i32) {
+    let status = load_status(ragdoll);
+    let origin = load_origin(ragdoll);
+    let vigour = load_vigour(ragdoll);
+    let whole = load_whole(ragdoll);
+    let height = select(params.floor, load_rest(ragdoll).floor, has(status.flags, OWN_FLOOR));
+    set_setup(WORK, Setup(status.flags, select(0.0, vigour.tone, vigour.strength > 0.0), vigour.jolt, height - origin.point.y));
+    set_progress(WORK, Progress());
+    set_correction(WORK, Correction());
+
+    // When a fast body lands, its free limbs whip about at a good share of its speed.
+    let unrest = min(0.5 * whole.unrest + 0.3 * length(whole.velocity), 0.5 * params.reach / params.dt);
+    let neighbour_count = tally_word(slot_word(status.slot, SLOT_NEIGHBOUR_COUNT));
+    var around = Surroundings(vec4u(), origin.point, status.slot, unrest, neighbour_count, origin.layers);
+    if params.collider_count > 0 {
+        let margin = CONTACT_MARGIN * read_rig_info(params.rig).scale + (unrest + length(whole.velocity)) * params.dt;
+        around.colliders = near_colliders(origin, load_bounds(ragdoll), margin);
+    }
+    set_surroundings(WORK, around);
+
+    var slide = Slide();
+    if has(status.flags, GHOST) & (neighbour_count > 0u) { slide.velocity = slide_velocity(ragdoll, status.slot, origin); }
+    set_slide(WORK, slide);
+
+    var tether = Tether();
+    tether.body = NOTHING;
+    if has(status.flags, GRABBED) {
+        // An implicit spring is the constraint v + softness * impulse = -stiffness_share * error / h.
+        let grab = load_grab(ragdoll);
+        let resistance = max(grab.damping + params.h * grab.stiffness, 1e-9);
+        let share = params.h * grab.stiffness / resistance;
+        tether = Tether(grab.body, 1.0 / (params.h * resistance), share, grab.max_force * params.h, grab.point, grab.goal, vec3f());
+    }
+    set_tether(WORK, tether);
+}
+
+// Each slot has a direction and a speed of its own, spread like seeds in a sunflower, so that a heap at one point
+// spreads into an even disc. One that is clearly to one side of its nearest neighbour leaves by that side.
+fn slide_velocity(ragdoll: u32, slot: u32, origin: Origin) -> vec3f {
+    let turns = f32((slot * 0x9e3779b9u) >> 8u) / 16777216.0 - 0.5;
+    let spread = f32((slot * 0xc13fa9a9u) >> 8u) / 16777216.0;
+    let own_way = rotate(from_rotation_vector(UP * turns * 6.2831853), vec3f(1.0, 0.0, 0.0));
+    let other = neighbour(slot, 0u).x;
+    let away = level(load_bounds(ragdoll).center - load_bounds(other).center + (origin.point - load_origin(other).point));
+    let scale = read_rig_info(params.rig).scale;
+    let way = direction_or(own_way + limited(away * 8.0 / scale, 1.5), own_way);
+    return way * SLIDE_SPEED * sqrt(scale * mix(0.15, 1.0, spread));
+}
+
+// One invocation per body.
+fn stage_load(ragdoll: u32, body: i32) {
+    let at = body_state(ragdoll, body);
+    let pose = load_pose(at);
+    let motion = load_motion(at);
+    store_previous(at, Previous(pose.center, pose.rotation));
+    set_placement(limb(body), Placement(pose.rotation, pose.center + rotate(pose.rotation, read_anchor(rig_body(body)).own)));
+    set_published(limb(body), Published(pose.center));
+    set_free_motion(limb(body), FreeMotion(Spatial(motion.angular, motion.linear)));
+    if body == 0 { return; }
+
+    let strain = load_strain(at);
+    var joint = JointImpulse(vec3f(), strain.swing, strain.friction, strain.twist);
+    var steer = Steer(IDENTITY, vec3f(), 0.0, vec3f(), 1.0);
+    if (get_setup(WORK).tone > 0.0) | !has(get_setup(WORK).flags, LIMP) {
+        var muscle = load_muscle(at);
+        let aim = load_aim(at);
+        let strength = get_setup(WORK).tone * muscle.strength * (1.0 - present_weakness(muscle));
+        steer = Steer(aim.rotation, aim.spin, strength, vec3f(), 1.0);
+        joint.turn = motion.angular - load_motion(body_state(ragdoll, read_tree(rig_body(body)).parent)).angular;
+        if muscle.weak_seconds > 0.0 {
+            muscle.weak_seconds = max(muscle.weak_seconds - params.dt, 0.0);
+            store_muscle(at, muscle);
+        }
+    }
+    set_joint_impulse(limb(body), joint);
+    set_steer(limb(body), steer);
+}

@@ -1,0 +1,147 @@
+// The start of a substep, with one invocation per body: forces, the PD drive, and each body's inertia and momentum
+// about its anchor. Round 1 repeats the last part for ragdolls whose drives exceeded their caps.
+
+// A drive that would exceed its cap aims for this share of it, so that it seldom has to be corrected.
+const CAP_HEADROOM: f32 = 0.9;
+// A drive is taken to turn at least this fast against its aim, which bounds its damping by its cap.
+const LEAST_SLIP: f32 = 0.3;
+
+// The shares of an overlap that one substep takes back, for scenery and for other bodies. More keeps piles astir.
+const SCENERY_RECOVERY: f32 = 0.1;
+const PARTNER_RECOVERY: f32 = 0.05;
+// At human size: the overlap that is left alone, the fastest push out of one, and the slowest impact that bounces.
+const SLOP: f32 = 0.001;
+const PUSH_OUT_SPEED: f32 = 1.0;
+const BOUNCE_SPEED: f32 = 0.5;
+
+fn stage_integrate(ragdoll: u32, body: i32) {
+    if (params.round == 1) & (get_progress(WORK).retries == 0u) { return; }
+    let placement = get_placement(limb(body));
+    let axes = rotation_matrix(placement.rotation);
+    let to_center = -(axes * read_anchor(rig_body(body)).own);
+    var motion = get_free_motion(limb(body)).value;
+    if params.round == 0 {
+        motion = accelerated(body, placement.anchor + to_center);
+        set_free_motion(limb(body), FreeMotion(motion));
+        refresh_contacts(body, Spatial(motion.angular, velocity_at(motion, -to_center)));
+        if body > 0 { prepare_joint(body, placement.rotation); }
+    } else if body > 0 {
+        let drive = get_drive(limb(body));
+        set_drive(limb(body), Drive(drive.impulse * drive.relief, drive.damping * drive.relief, drive.cap, 1.0));
+    }
+
+    let mass = read_mass(rig_body(body));
+    let inertia = world_inertia(mass, axes);
+    var momentum = impulse_at(motion.linear * mass.mass, to_center);
+    momentum.angular += full(inertia) * motion.angular;
+    let count = get_touches(contacts_of(body)).count;
+    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+        if u32(slot) >= count { break; }
+        let at = contact(body, slot);
+        momentum = add(momentum, impulse_at(get_contact_impulse(at).impulse, get_contact_place(at).lever));
+    }
+    if get_tether(WORK).body == u32(body) {
+        let tether = get_tether(WORK);
+        momentum = add(momentum, impulse_at(tether.impulse, to_center + axes * tether.point));
+    }
+    set_pending(limb(body), Pending(momentum));
+
+    let c = to_center * mass.mass;
+    let mixed = mat3x3f(vec3f(0.0, c.z, -c.y), vec3f(-c.z, 0.0, c.x), vec3f(c.y, -c.x, 0.0));
+    let about_anchor = sum(inertia, point_inertia(to_center, mass.mass));
+    set_response(limb(body), Response(about_anchor, mixed, Symmetric(vec3f(mass.mass), vec3f())));
+}
+
+// The body's motion with the last substep's correction applied. `center` is as yet without the correction's shift.
+fn corrected_motion(body: i32, center: vec3f) -> Spatial {
+    let correction = get_correction(WORK);
+    let motion = get_free_motion(limb(body)).value;
+    return add(motion, Spatial(correction.spin, cross(correction.spin, center - correction.center)));
+}
+
+fn is_pinned() -> bool {
+    return has(get_setup(WORK).flags, PINNED | ROOT_ANIMATED);
+}
+
+fn accelerated(body: i32, center: vec3f) -> Spatial {
+    let info = read_rig_info(params.rig);
+    let motion = corrected_motion(body, center);
+    let assist = get_outside(WORK).value;
+    let assisted = select(params.h, 0.0, is_pinned());
+    let linear = params.gravity * params.h + velocity_at(assist, center - get_correction(WORK).center) * assisted;
+    return Spatial(
+        (motion.angular + assist.angular * assisted) * (1.0 / (1.0 + params.h * info.angular_damping)),
+        (motion.linear + linear) * (1.0 / (1.0 + params.h * info.linear_damping)),
+    );
+}
+
+// Moves a contact with the substep that has just ended. The normal stays as it was found.
+fn carried(body: i32, slot: i32) -> ContactPlace {
+    let at = contact(body, slot);
+    let place = get_contact_place(at);
+    let moved = get_moved(limb(body));
+    let lever = rotate(moved.turn, place.lever);
+    let own_travel = moved.travel + get_correction(WORK).shift + lever - place.lever;
+    let travel = own_travel - get_contact_surface(at).velocity * params.h;
+    return ContactPlace(lever, place.gap + dot(get_contact_face(at).normal, travel));
+}
+
+fn refresh_contacts(body: i32, velocity: Spatial) {
+    let count = get_touches(contacts_of(body)).count;
+    let scale = read_rig_info(params.rig).scale;
+    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+        if u32(slot) >= count { break; }
+        let at = contact(body, slot);
+        let link = get_contact_impulse(at).link;
+        if params.substep > 0 {
+            if has_partner(link) { set_contact_surface(at, ContactSurface(load_mail(link).velocity, 0.0)); }
+            set_contact_place(at, carried(body, slot));
+        }
+        let place = get_contact_place(at);
+        let face = get_contact_face(at);
+        var surface = get_contact_surface(at);
+        let recovery = select(PARTNER_RECOVERY, SCENERY_RECOVERY, has(link, STATIC_KEY));
+        let push_out = min(recovery * max(-place.gap - SLOP * scale, 0.0) / params.h, PUSH_OUT_SPEED * sqrt(scale));
+        surface.parting = select(push_out, -place.gap / params.h, place.gap > 0.0);
+
+        let restitution = unpack_halves(face.material).y;
+        let closing = dot(face.normal, surface.velocity - velocity_at(velocity, place.lever));
+        if (restitution > 0.0) & (closing > BOUNCE_SPEED * sqrt(scale)) & (closing * params.h > place.gap) {
+            // This substep's gravity is not part of the speed at which it arrived.
+            surface.parting = max(surface.parting, restitution * (closing + dot(face.normal, params.gravity) * params.h));
+        }
+        set_contact_surface(at, surface);
+    }
+}
+
+fn prepare_joint(body: i32, rotation: vec4f) {
+    let tree = read_tree(rig_body(body));
+    let parent_rotation = get_placement(limb(tree.parent)).rotation;
+    var rows = LimitRows();
+    if tree.joint != JOINT_FREE { rows = limit_rows(body, parent_rotation, rotation); }
+    set_limit_rows(limb(body), rows);
+
+    var drive = Drive(vec3f(), 0.0, 0.0, 1.0);
+    let steer = get_steer(limb(body));
+    if steer.strength > 0.0 {
+        // PD on the state at the end of the substep: with the error e at its start, the impulse is
+        // h kp (-e + h (w_aim - w)) + h kd (w_aim - w) = (D w_aim - h kp e) - D w. Any gain is stable.
+        let gains = read_gains(rig_body(body));
+        let aim = turned(steer.rotation, steer.spin * (f32(params.substep) * params.h - params.dt));
+        let error = turn_between(compose(parent_rotation, aim), rotation);
+        let gain = params.h * steer.strength * steer.stiffness;
+        drive.damping = gain * (gains.kd + params.h * gains.kp);
+        drive.impulse = drive.damping * rotate(parent_rotation, steer.spin) - gain * gains.kp * error;
+        drive.impulse += steer.torque * (params.h * steer.strength);
+        drive.cap = params.h * steer.strength * gains.max_torque;
+        if tree.joint == JOINT_HINGE { drive.impulse = rows.twist_axis * dot(rows.twist_axis, drive.impulse); }
+
+        // Weakening both terms alike keeps the drive implicit, so that a saturated joint is still damped.
+        let slip = LEAST_SLIP + select(0.0, get_setup(WORK).jolt, params.substep == 0);
+        let expected = max(length(drive.impulse - drive.damping * get_joint_impulse(limb(body)).turn), drive.damping * slip);
+        let share = min(1.0, CAP_HEADROOM * drive.cap / max(expected, TINY));
+        drive.impulse *= share;
+        drive.damping *= share;
+    }
+    set_drive(limb(body), drive);
+}

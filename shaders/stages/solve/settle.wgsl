@@ -1,0 +1,193 @@
+// The end of a simulated ragdoll's step: a last guard against the scenery, its bounds, impacts, posture and sleep.
+
+// At human size: the deepest that a step may press a body into the scenery.
+const GUARD_DEPTH: f32 = 0.012;
+// At human size, a ragdoll rests while its centre and all its points are slower than these, and then falls asleep.
+const REST_SPEED: f32 = 0.02;
+const REST_POINT_SPEED: f32 = 0.08;
+const SLEEP_SECONDS: f32 = 0.5;
+// Slower than this it counts as calm, which is enough to get up or to be set aside.
+const CALM_SPEED: f32 = 0.4;
+const SUPPORT_RISE_SECONDS: f32 = 0.05;
+const SUPPORT_FADE_SECONDS: f32 = 0.4;
+
+// What a ragdoll's contacts add up to.
+struct Bearing {
+    // The shift that takes it out of the scenery.
+    guard: vec3f,
+    contacts: u32,
+    is_supported: bool,
+    is_carried: bool,
+    is_tangled: bool,
+    blow: Blow,
+}
+
+// One invocation per ragdoll.
+fn stage_settle(ragdoll: u32, unused: i32) {
+    let info = read_rig_info(params.rig);
+    var correction = get_correction(WORK);
+    var bearing = Bearing();
+    var extent = empty_extent();
+    for (var body = 0; body < params.body_count; body++) {
+        let placement = get_placement(limb(body));
+        let center = center_of(body, placement);
+        extent = extended(extent, body, center, placement.rotation, corrected_motion(body, center));
+        bearing = with_contacts(bearing, ragdoll, body, placement.anchor + correction.shift);
+    }
+    if is_pinned() { bearing.guard = vec3f(); }
+    var shift = correction.shift + bearing.guard;
+    // The floor is known everywhere, so it also stops a limb that no contact foresaw.
+    let deepest = min(get_setup(WORK).floor - GUARD_DEPTH * info.scale, load_whole(ragdoll).lowest);
+    if !is_pinned() { shift.y = max(shift.y, deepest - extent.low.y); }
+    extent = Extent(extent.low + shift, extent.high + shift, extent.center + shift * info.mass, extent.velocity, extent.slowest, extent.fastest);
+
+    if !is_modest(vec4f(extent.center / info.mass, 0.0)) | !is_modest(vec4f(extent.velocity / info.mass, 0.0)) {
+        abandon(ragdoll);
+        return;
+    }
+    correction.shift = shift;
+    set_correction(WORK, correction);
+    let whole = publish_extent(ragdoll, extent);
+    var counts = load_counts(ragdoll);
+    counts.simulated_steps += 1u;
+    counts.contacts = bearing.contacts;
+    store_counts(ragdoll, counts);
+    if bearing.blow.impulse > 0.0 {
+        store_blow(ragdoll, bearing.blow);
+        announce(ragdoll, NEWS_IMPACT);
+    }
+    if read_biped_bodies(params.rig).chest >= 0 {
+        if has(get_setup(WORK).flags, BALANCES) & (get_setup(WORK).tone > 0.0) { feel_ground(ragdoll, shift); }
+    }
+    judge_posture(ragdoll, whole, bearing);
+    consider_sleep(ragdoll, whole, bearing);
+}
+
+// Its numbers went out of range, so it is put back in its animation, with the last good step left as it was.
+fn abandon(ragdoll: u32) {
+    var status = load_status(ragdoll);
+    status.mode = MODE_ANIMATED;
+    store_status(ragdoll, status);
+    announce(ragdoll, NEWS_FAULT);
+    var setup = get_setup(WORK);
+    setup.flags |= UNPOSED;
+    set_setup(WORK, setup);
+}
+
+fn is_own(ragdoll: u32, link: u32) -> bool {
+    return link - ragdoll < u32(RAGDOLL_ROWS + params.body_count * BODY_ROWS);
+}
+
+fn with_contacts(before: Bearing, ragdoll: u32, body: i32, anchor: vec3f) -> Bearing {
+    var bearing = before;
+    let touches = get_touches(contacts_of(body));
+    let fastest = get_fastest_touch(contacts_of(body));
+    let info = read_rig_info(params.rig);
+    bearing.is_tangled |= touches.tangled != 0u;
+    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+        if u32(slot) >= touches.count { break; }
+        let at = contact(body, slot);
+        let held = get_contact_impulse(at);
+        let normal = get_contact_face(at).normal;
+        if (held.link & UNYIELDING_KEY) == STATIC_KEY {
+            let gap = carried(body, slot).gap + dot(normal, bearing.guard);
+            bearing.guard += normal * max(-gap - max(GUARD_DEPTH * info.scale, fastest.depth), 0.0);
+        }
+        let presses = (dot(held.impulse, normal) > 0.0) & !is_own(ragdoll, held.link);
+        bearing.contacts += u32(presses);
+        bearing.is_supported |= presses & (dot(normal, params.gravity) < 0.0);
+        bearing.is_carried |= presses & has(held.link, STATIC_KEY) & any(get_contact_surface(at).velocity != vec3f());
+    }
+
+    let reactions = read_reactions(params.reactions);
+    if (touches.speed > reactions.impact_speed) & (touches.impulse > bearing.blow.impulse) {
+        bearing.blow = Blow(anchor + fastest.lever, touches.impulse, touches.speed, u32(body));
+    }
+    if (u32(body) == info.head) & (touches.speed > reactions.knockout_speed) & (touches.impulse > 0.0) {
+        if !has(get_setup(WORK).flags, LIMP) { knock_out(ragdoll, reactions.knockout_seconds); }
+    }
+    return bearing;
+}
+
+fn judge_posture(ragdoll: u32, whole: Whole, bearing: Bearing) {
+    let info = read_rig_info(params.rig);
+    let root = load_root(ragdoll);
+    var vigour = load_vigour(ragdoll);
+    let touches = bearing.contacts > 0u;
+    vigour.support = saturate(vigour.support + params.dt / select(-SUPPORT_FADE_SECONDS, SUPPORT_RISE_SECONDS, touches));
+    let is_calm = length(whole.velocity - root.velocity) < CALM_SPEED * sqrt(info.scale);
+    let flags = load_status(ragdoll).flags;
+    let thrashes = has(flags, FALLEN) & (whole.unrest > 2.0 * CALM_SPEED * sqrt(info.scale));
+    vigour.calm_seconds = select(0.0, vigour.calm_seconds + params.dt, is_calm & !thrashes & (vigour.support > 0.0) & !has(flags, STAGGERS));
+    vigour.jolt = 0.0;
+
+    // A root that is itself tipped over is no excuse for lying.
+    let aim = load_aim(body_state(ragdoll, 0));
+    let aimed = compose(select(IDENTITY, root.rotation, rotate(root.rotation, UP).y > 0.8), aim.rotation);
+    let lies = is_lying(whole, get_placement(limb(0)).rotation, aimed, info.rest_height + aim.offset.y - info.root_height);
+    var raised = select(0u, GHOST, bearing.is_tangled);
+    var cleared = FRESH | GHOST;
+    if lies & bearing.is_supported & !has(flags, FALLEN) & !is_pinned() {
+        announce(ragdoll, NEWS_FELL);
+        raised |= FALLEN;
+        cleared |= STAGGERS;
+        vigour.calm_seconds = 0.0;
+    }
+    if !lies & !has(flags, BALANCES) { cleared |= FALLEN; }
+    if has(flags, GRABBED) {
+        if load_grab(ragdoll).one_step != 0u { cleared |= GRABBED; }
+    }
+    if has(flags, GHOST) {
+        store_root(ragdoll, Root(root.rotation, root.position + get_slide(WORK).velocity * params.dt, root.velocity, root.spin));
+    }
+    store_vigour(ragdoll, vigour);
+    change_flags(ragdoll, raised, cleared);
+}
+
+fn consider_sleep(ragdoll: u32, whole: Whole, bearing: Bearing) {
+    if !enabled(OPTION_SLEEP) { return; }
+    let status = load_status(ragdoll);
+    let vigour = load_vigour(ragdoll);
+    let pace = sqrt(read_rig_info(params.rig).scale);
+    let is_still = (length(whole.velocity) < REST_SPEED * pace) & (whole.unrest < REST_POINT_SPEED * pace);
+    let awaits_recovery = has(status.flags, AUTO_RECOVERS) & has(status.flags, FALLEN | WOKEN);
+    let is_busy = has(status.flags, AIM_MOVES | GHOST | GRABBED | KNOCKED_OUT | STAGGERS) | awaits_recovery;
+    let is_changing = (status.mode != MODE_ACTIVE) | (vigour.tone * (1.0 - vigour.tone) > 0.0);
+    var rest = load_rest(ragdoll);
+    rest.seconds = select(0.0, rest.seconds + params.dt, is_still & bearing.is_supported & !(bearing.is_carried | is_busy | is_changing));
+    store_rest(ragdoll, rest);
+    if rest.seconds > SLEEP_SECONDS {
+        change_flags(ragdoll, ASLEEP, 0u);
+        announce(ragdoll, NEWS_FELL_ASLEEP);
+        store_whole(ragdoll, Whole(whole.center, whole.lowest, vec3f(), 0.0));
+        var setup = get_setup(WORK);
+        setup.flags |= ASLEEP;
+        set_setup(WORK, setup);
+    }
+}
+
+// Writes the step's results to the state. One invocation per body.
+fn stage_store(ragdoll: u32, body: i32) {
+    let flags = get_setup(WORK).flags;
+    if has(flags, UNPOSED) { return; }
+    let at = body_state(ragdoll, body);
+    let placement = get_placement(limb(body));
+    let center = center_of(body, placement);
+    let shift = get_correction(WORK).shift;
+    var motion = corrected_motion(body, center);
+    if has(flags, ASLEEP) { motion = Spatial(); }
+    publish_body(ragdoll, body, center + shift, placement.rotation, motion);
+    if body > 0 {
+        let joint = get_joint_impulse(limb(body));
+        store_strain(at, Strain(joint.friction, joint.swing, get_drive(limb(body)).impulse / params.h, joint.twist));
+    }
+    let count = get_touches(contacts_of(body)).count;
+    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+        if u32(slot) >= count { break; }
+        let held = get_contact_impulse(contact(body, slot));
+        post_impulse(at + u32(slot), held.impulse);
+        if enabled(OPTION_KEEP_CONTACT_POINTS) {
+            store_touch_point(at + u32(slot), TouchPoint(placement.anchor + shift + get_contact_place(contact(body, slot)).lever));
+        }
+    }
+}

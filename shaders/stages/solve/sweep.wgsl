@@ -1,0 +1,183 @@
+// One Gauss-Seidel pass over a ragdoll's contacts, limits and joint friction. One invocation per ragdoll.
+//
+// The pass goes depth first. On the way down a body takes its velocity from its parent's; on the way up it hands its
+// new impulses to its parent. So every row sees all earlier rows through the whole tree, at a cost linear in bodies.
+
+const SWEEP_CHECKS_CAPS: i32 = 1;
+const SWEEP_SKIPS_CHEAP: i32 = 2;
+// A drive that is found beyond its cap is weakened by this much more than the excess, since weakening it lets its
+// joint turn faster.
+const CAP_RELIEF: f32 = 0.5;
+
+// `round` holds SWEEP_ bits.
+fn stage_sweep(ragdoll: u32, unused: i32) {
+    if ((params.round & SWEEP_SKIPS_CHEAP) != 0) & has(get_setup(WORK).flags, FAR) {
+        if get_progress(WORK).has_partners == 0u { return; }
+    }
+    for (var body = 0; body < params.body_count; body++) {
+        enter_body(ragdoll, body);
+        var leaving = body;
+        for (var count = 0; count < read_tree(rig_body(body)).closes; count++) {
+            leave_body(leaving);
+            leaving = read_tree(rig_body(leaving)).parent;
+        }
+    }
+}
+
+fn enter_body(ragdoll: u32, body: i32) {
+    var velocity: Spatial;
+    if body == 0 { velocity = get_velocity(limb(0)).value; } else { velocity = carried_by_parent(body); }
+    var pending = Spatial();
+    let count = get_touches(contacts_of(body)).count;
+    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+        if u32(slot) >= count { break; }
+        let at = contact(body, slot);
+        var held = get_contact_impulse(at);
+        let lever = get_contact_place(at).lever;
+        let face = get_contact_face(at);
+        let surface = get_contact_surface(at);
+        var other = Mail(surface.velocity, 0u);
+        if has_partner(held.link) { other = load_mail(held.link); }
+        let excess = velocity_at(velocity, lever) - other.velocity - face.normal * surface.parting;
+        if min(dot(excess, face.normal), -dot(held.impulse, face.normal)) < 0.0 {
+            let response = get_response(limb(body));
+            let others = unpack_halves(other.response);
+            let both = sum(response_at(response, lever).linear, plus_identity(outer(face.normal, others.x - others.y), others.y));
+            let impulse = contact_impulse(held.impulse, excess, both, face.normal, unpack_halves(face.material).x);
+            let change = impulse_at(impulse - held.impulse, lever);
+            velocity = add(velocity, respond(response, change));
+            pending = add(pending, change);
+            held.impulse = impulse;
+            set_contact_impulse(at, held);
+        }
+        if has_partner(held.link) { post_impulse(body_state(ragdoll, body) + u32(slot), held.impulse); }
+    }
+    if get_tether(WORK).body == u32(body) {
+        let change = pull_tether(body, velocity);
+        velocity = add(velocity, respond(get_response(limb(body)), change));
+        pending = add(pending, change);
+    }
+    set_velocity(limb(body), Velocity(velocity));
+    set_pending(limb(body), Pending(pending));
+}
+
+// Keeps a response invertible where a body cannot move in some direction, as beside a pinned root.
+fn regular(response: Symmetric) -> Symmetric {
+    return plus_identity(response, 1e-4 * trace(response) + 1e-9);
+}
+
+// The impulse that makes the point stick, if friction allows it. Otherwise the normal is solved alone, and friction
+// takes a step of the same size in every direction, so that it ends up opposing the slip itself.
+fn contact_impulse(held: vec3f, excess: vec3f, response: Symmetric, normal: vec3f, friction: f32) -> vec3f {
+    let k = regular(response);
+    let sticking = held - full(inverse(k)) * excess;
+    let sticking_press = dot(sticking, normal);
+    let sticks = (sticking_press > 0.0) & (dot(sticking, sticking) <= (1.0 + friction * friction) * sticking_press * sticking_press);
+
+    let by_normal = full(k) * normal;
+    let along = dot(by_normal, normal);
+    let held_press = dot(held, normal);
+    let press = max(held_press - dot(excess, normal) / along, 0.0);
+    let pushed = held - (excess + by_normal * (press - held_press)) * (1.0 / (trace(k) - along));
+    let sliding = normal * press + limited(pushed - normal * dot(pushed, normal), friction * press);
+    return select(sliding, sticking, sticks);
+}
+
+fn pull_tether(body: i32, velocity: Spatial) -> Spatial {
+    var tether = get_tether(WORK);
+    let placement = get_placement(limb(body));
+    let lever = rotate(placement.rotation, tether.point - read_anchor(rig_body(body)).own);
+    let error = placement.anchor + get_correction(WORK).shift + lever - tether.goal;
+    let excess = velocity_at(velocity, lever) + error * (tether.stiffness_share / params.h) + tether.impulse * tether.softness;
+    let k = regular(plus_identity(response_at(get_response(limb(body)), lever).linear, tether.softness));
+    let before = tether.impulse;
+    tether.impulse = limited_solution(before, excess, k, tether.max_impulse);
+    set_tether(WORK, tether);
+    return impulse_at(tether.impulse - before, lever);
+}
+
+// The impulse that cancels `excess`, if that is within `largest`; otherwise a step toward the largest that opposes it.
+fn limited_solution(held: vec3f, excess: vec3f, response: Symmetric, largest: f32) -> vec3f {
+    let exact = held - full(inverse(response)) * excess;
+    return select(limited(held - excess * (1.0 / trace(response)), largest), exact, dot(exact, exact) <= largest * largest);
+}
+
+// What the parent feels of an impulse on the body's subtree.
+fn through_joint(link: Link, impulse: Spatial) -> Spatial {
+    let felt = Spatial(impulse.angular + impulse.angular * link.by_spin, impulse.linear + impulse.angular * link.by_velocity);
+    return at_parent(felt, link.offset);
+}
+
+fn leave_body(body: i32) {
+    let parent = limb(read_tree(rig_body(body)).parent);
+    let link = get_link(limb(body));
+    let response = get_response(parent);
+    let pending = get_pending(limb(body)).value;
+    let felt = through_joint(link, pending);
+    let parent_velocity = add(get_velocity(parent).value, respond(response, felt));
+
+    let before = get_joint_impulse(limb(body));
+    let solved = solve_joint(body, before, get_velocity(limb(body)).value.angular - parent_velocity.angular);
+    var joint = solved.impulse;
+    joint.turn = before.turn + full(link.mobility) * (pending.angular + solved.change);
+    set_joint_impulse(limb(body), joint);
+    let reaction = at_parent(Spatial(solved.change * link.by_spin, solved.change * link.by_velocity), link.offset);
+    set_velocity(parent, Velocity(add(parent_velocity, respond(response, reaction))));
+    set_pending(parent, Pending(add(get_pending(parent).value, add(felt, reaction))));
+}
+
+struct SolvedJoint {
+    impulse: JointImpulse,
+    // The new angular impulse on the body, and against its parent.
+    change: vec3f,
+}
+
+// The impulse along one axis that keeps the speed about it between two bounds.
+fn bounded_speed(held: f32, speed: f32, bounds: vec2f, response: f32) -> f32 {
+    let impulses = held + (bounds - speed) * (1.0 / max(response, TINY));
+    return max(impulses.x, 0.0) + min(impulses.y, 0.0);
+}
+
+fn solve_joint(body: i32, before: JointImpulse, start: vec3f) -> SolvedJoint {
+    let kind = read_tree(rig_body(body)).joint;
+    let response = get_joint_response(limb(body)).value;
+    let w = full(response);
+    let rows = get_limit_rows(limb(body));
+    let grip = read_gains(rig_body(body)).friction * params.h;
+    var joint = before;
+    if kind == JOINT_HINGE {
+        let wanted = dot(before.friction, rows.twist_axis) - dot(start, rows.twist_axis) / max(trace(response), TINY);
+        joint.friction = rows.twist_axis * clamp(wanted, -grip, grip);
+    } else {
+        joint.friction = limited_solution(before.friction, start, response, grip);
+    }
+    var change = joint.friction - before.friction;
+    var turn = start + w * change;
+
+    if kind == JOINT_CONE {
+        let by_swing = w * rows.swing_axis;
+        let overrun = dot(turn, rows.swing_axis) - rows.swing_speed;
+        joint.swing = max(before.swing + overrun / max(dot(by_swing, rows.swing_axis), TINY), 0.0);
+        change -= rows.swing_axis * (joint.swing - before.swing);
+        turn -= by_swing * (joint.swing - before.swing);
+    }
+    if kind != JOINT_FREE {
+        let by_twist = w * rows.twist_axis;
+        joint.twist = bounded_speed(before.twist, dot(turn, rows.twist_axis), rows.twist_speeds, dot(by_twist, rows.twist_axis));
+        change += rows.twist_axis * (joint.twist - before.twist);
+        turn += by_twist * (joint.twist - before.twist);
+    }
+    if (params.round & SWEEP_CHECKS_CAPS) != 0 { check_cap(body, turn); }
+    return SolvedJoint(joint, change);
+}
+
+fn check_cap(body: i32, turn: vec3f) {
+    var drive = get_drive(limb(body));
+    let delivered = drive.impulse - drive.damping * turn;
+    if dot(delivered, delivered) > drive.cap * drive.cap {
+        let share = drive.cap * inverseSqrt(dot(delivered, delivered));
+        drive.relief = share * mix(CAP_RELIEF, CAP_HEADROOM, share);
+        set_drive(limb(body), drive);
+        set_progress(WORK, Progress(get_progress(WORK).has_partners, 1u));
+    }
+}
