@@ -37,6 +37,23 @@ pub enum Error {
         /// What is wrong there.
         cause: String,
     },
+    /// A handle whose ragdoll or collider is gone, or that belongs to another world.
+    #[error("stale {kind} handle: it was removed, or belongs to another world")]
+    Stale {
+        /// What the handle was for.
+        kind: &'static str,
+    },
+    /// More was asked for than fits.
+    #[error("no room for {what}; the largest capacity is {capacity}")]
+    Full {
+        /// What did not fit.
+        what: String,
+        /// How many would.
+        capacity: u64,
+    },
+    /// The GPU cannot do the work, or has stopped doing it.
+    #[error("the GPU cannot be used: {0}")]
+    Device(String),
 }
 
 impl Error {

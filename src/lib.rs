@@ -2,6 +2,8 @@
 
 mod anim;
 mod convert;
+#[cfg(feature = "cpu")]
+mod cpu;
 mod error;
 mod gpu;
 #[cfg(feature = "import")]
@@ -9,15 +11,23 @@ pub mod import;
 #[cfg(feature = "render")]
 pub mod render;
 mod rig;
+mod world;
 
 pub use anim::{
     Bone, Clip, Interpolation, Mesh, MeshPart, Skeleton, Skin, SkinJoint, Texture, Track, Transform, Vertex,
 };
 pub use convert::{Position, Rotation, Vector};
+#[cfg(feature = "cpu")]
+pub use cpu::CpuWorld;
 pub use error::{Error, Result};
-pub use gpu::{Instance, OUTPUTS_WGSL, Outputs};
+pub use gpu::{GpuWorld, Instance, OUTPUTS_WGSL, Outputs};
 #[cfg(feature = "import")]
 pub use import::ImportOptions;
 pub use rig::fit::FitOptions;
 pub use rig::{Body, BodyBuilder, Capsule, Character, Joint, Rig, RigBuilder, RootMotion};
+pub use world::{
+    Backend, BalanceReading, Blend, BodyReading, ClipId, Collider, ColliderId, ColliderImpulse, ContactReading, Curve,
+    Event, EventKind, Layers, Limb, Overlap, Overlaps, Playback, Probe, Ragdoll, RagdollId, RagdollReading, Ray,
+    RayHit, Reactions, Readback, RigId, Settings, Spawn, Spring, State, Statistics, Summary, World,
+};
 pub use {glam, wgpu};

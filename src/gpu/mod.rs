@@ -1,5 +1,237 @@
 //! The GPU back end.
 
+mod buffers;
+mod encode;
+mod flight;
+mod kernels;
 mod outputs;
 
-pub use outputs::{Instance, OUTPUTS_WGSL, Outputs};
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
+use self::buffers::{Buffers, Outgrown, ROW_BYTES, binding_bytes};
+use self::encode::Plan;
+use self::flight::{Airfield, Unrun};
+use self::kernels::{Kernels, STEP_BINDINGS};
+pub use self::outputs::{Instance, OUTPUTS_WGSL, Outputs};
+use crate::world::batch::Space;
+use crate::world::layout::WORKGROUP_LANES;
+use crate::world::pool::Footprint;
+use crate::world::{run_in_batches, sealed::Sealed};
+use crate::{Backend, Error, Result, Rig, RigId, Settings, World};
+
+/// A world that is simulated in compute passes on the host's device. It dereferences to [`World`].
+///
+/// It needs no optional feature. [`advance`](Self::advance) records into the host's encoder: it submits nothing, never
+/// waits, and in a steady frame creates no GPU resource.
+pub struct GpuWorld {
+    world: World,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    kernels: Arc<Kernels>,
+    buffers: Buffers,
+    airfield: Airfield,
+    /// Copies that the next batch starts with.
+    outgrown: Vec<Outgrown>,
+    /// How many batches have been recorded.
+    batches: u64,
+}
+
+impl GpuWorld {
+    /// An empty world. Each kernel is compiled when it is first needed, most of them by the first step.
+    ///
+    /// # Errors
+    /// A setting is out of range, or the device's limits are below WebGPU's defaults for compute.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, settings: Settings) -> Result<Self> {
+        let limits = device.limits();
+        for (what, has, needs) in [
+            (
+                "storage buffers per shader stage",
+                limits.max_storage_buffers_per_shader_stage.into(),
+                STEP_BINDINGS.len() as u64,
+            ),
+            ("invocations per workgroup", limits.max_compute_invocations_per_workgroup.into(), WORKGROUP_LANES.into()),
+            ("workgroups per dimension", limits.max_compute_workgroups_per_dimension.into(), u16::MAX.into()),
+            ("bytes in a storage binding", binding_bytes(device), 16 << 20),
+        ] {
+            if has < needs {
+                return Err(Error::Device(format!(
+                    "it allows {has} {what}, and {needs} are needed; request the default limits"
+                )));
+            }
+        }
+        Self::with_kernels(device, queue, settings, Arc::new(Kernels::new(device)))
+    }
+
+    /// Another empty world on the same device, which shares this one's compiled kernels.
+    ///
+    /// # Errors
+    /// A setting is out of range.
+    pub fn sibling(&self, settings: Settings) -> Result<Self> {
+        Self::with_kernels(&self.device, &self.queue, settings, self.kernels.clone())
+    }
+
+    fn with_kernels(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        settings: Settings,
+        kernels: Arc<Kernels>,
+    ) -> Result<Self> {
+        Ok(Self {
+            world: World::new(settings, (binding_bytes(device) / ROW_BYTES).min(1 << 28) as u32)?,
+            device: device.clone(),
+            queue: queue.clone(),
+            kernels,
+            buffers: Buffers::new(device),
+            airfield: Airfield::default(),
+            outgrown: Vec::new(),
+            batches: 0,
+        })
+    }
+
+    /// The limits to request for a device that is to hold these rigs at these capacities: the defaults, with larger
+    /// buffers where they are needed.
+    pub fn required_limits<'a>(rigs: impl IntoIterator<Item = (&'a Rig, u32)>) -> wgpu::Limits {
+        let (mut state, mut widest) = (0, 0);
+        for (rig, capacity) in rigs {
+            let (footprint, lanes) = (Footprint::of(rig), u64::from(capacity).next_multiple_of(WORKGROUP_LANES.into()));
+            state += lanes * u64::from(footprint.state);
+            widest = widest.max(lanes * u64::from(footprint.widest_own().max(footprint.poses)));
+        }
+        let (bytes, defaults) = (state.max(widest) * ROW_BYTES, wgpu::Limits::default());
+        wgpu::Limits {
+            max_storage_buffer_binding_size: defaults.max_storage_buffer_binding_size.max(bytes),
+            max_buffer_size: defaults.max_buffer_size.max(bytes),
+            ..defaults
+        }
+    }
+
+    /// Records the commands, as many steps as `seconds` more pay for, and the outputs interpolated between the last
+    /// two. Returns how many steps that was.
+    ///
+    /// Encoders must be submitted in the order in which they were recorded. If one is dropped instead, its steps are
+    /// not taken, and the next call records its commands and readbacks again.
+    ///
+    /// # Errors
+    /// `seconds` is negative or not finite, or the device was lost.
+    pub fn advance(&mut self, encoder: &mut wgpu::CommandEncoder, seconds: f32) -> Result<u32> {
+        self.check_device()?;
+        let (steps, alpha) = self.world.pass_time(seconds)?;
+        self.record(encoder, steps, alpha).map(|()| steps)
+    }
+
+    /// Records the commands, exactly one step, and the outputs as that leaves them.
+    ///
+    /// # Errors
+    /// The device was lost.
+    pub fn step(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        self.check_device()?;
+        self.record(encoder, 1, 1.0)
+    }
+
+    /// A rig's buffers for drawing. They keep their identity; ask again each frame for `slots_in_use`.
+    ///
+    /// # Errors
+    /// The rig is of another world.
+    pub fn outputs(&mut self, rig: RigId) -> Result<Outputs> {
+        let slots_in_use = self.world.pool(rig)?.slots.in_use();
+        self.buffers.add_pools(&self.world)?;
+        Ok(Outputs { slots_in_use, ..self.buffers.pools[rig.0 as usize].outputs.clone() })
+    }
+
+    /// The buffer from which a rig's ragdolls take their poses after
+    /// [`follow_pose_buffer`](crate::Ragdoll::follow_pose_buffer), for a host's compute pass to write.
+    ///
+    /// Each bone of the skeleton has three `vec4f` at `(slot * bone_count + bone) * 3`, in model space: its rotation,
+    /// its translation in xyz, and its scale in xyz. The buffer keeps its identity.
+    ///
+    /// # Errors
+    /// The rig is of another world, or the buffer would exceed the device's limits.
+    pub fn pose_buffer(&mut self, rig: RigId) -> Result<wgpu::Buffer> {
+        self.world.use_pose_buffer(rig)?;
+        self.buffers.add_pools(&self.world)?;
+        Ok(self.buffers.pools[rig.0 as usize].poses.clone())
+    }
+
+    /// The bytes in its buffers, leaving out staging.
+    pub fn memory_bytes(&self) -> u64 {
+        self.buffers.bytes()
+    }
+
+    fn check_device(&self) -> Result<()> {
+        let failure = self.airfield.lock().failure.clone();
+        failure.map_or(Ok(()), |cause| {
+            Err(Error::Device(format!("it was lost ({cause}); restore a snapshot on a new one")))
+        })
+    }
+
+    fn record(&mut self, encoder: &mut wgpu::CommandEncoder, steps: u32, alpha: f32) -> Result<()> {
+        self.buffers.add_pools(&self.world)?;
+        let mut unrun = std::mem::take(&mut self.airfield.lock().unrun);
+        unrun.sort_by_key(|batch| std::cmp::Reverse(batch.number));
+        for Unrun { outbox, steps, outgrown, .. } in unrun {
+            self.world.take_back(outbox, steps);
+            self.outgrown.splice(..0, outgrown);
+        }
+        let mut batch = self.world.record(steps);
+        self.world.record_picture(&mut batch, alpha);
+        let mut outgrown = std::mem::take(&mut self.outgrown);
+        outgrown.extend(self.buffers.make_room(&self.world, &batch));
+        self.buffers.bind(&self.kernels);
+
+        let plan = Plan::new(&batch, self.device.limits().min_uniform_buffer_offset_alignment);
+        let data: &[u8] = bytemuck::cast_slice(&batch.data);
+        let result_bytes = u64::from(batch.result_rows.max(1)) * ROW_BYTES;
+        let sizes = [data.len() as u64, plan.params.len() as u64, result_bytes];
+        let staging = self.airfield.staging(&self.device, &self.kernels.params_layout, sizes);
+        self.queue.write_buffer(&staging.upload, 0, data);
+        self.queue.write_buffer(&staging.params, 0, &plan.params);
+
+        for Outgrown { old, new } in &outgrown {
+            encoder.copy_buffer_to_buffer(old, 0, new, 0, old.size());
+        }
+        plan.encode(encoder, &batch, &staging, &self.buffers, &self.kernels);
+        encoder.copy_buffer_to_buffer(self.buffers.of(Space::Results), 0, &staging.readback, 0, result_bytes);
+        self.batches += 1;
+        let unrun = Unrun { number: self.batches, outbox: batch.outbox, steps, outgrown };
+        self.airfield.launch(encoder, staging, result_bytes, batch.readers, unrun);
+        Ok(())
+    }
+}
+
+impl Sealed for GpuWorld {}
+
+impl Backend for GpuWorld {
+    fn run(&mut self, steps: u32) -> Result<()> {
+        run_in_batches(self, steps, |world, steps| {
+            world.check_device()?;
+            let mut encoder =
+                world.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("sinew") });
+            world.record(&mut encoder, steps, 1.0)?;
+            world.queue.submit([encoder.finish()]);
+            // Another thread that polls the same device may be the one to run the callback.
+            while world.airfield.lock().last_landed < world.batches {
+                world
+                    .device
+                    .poll(wgpu::PollType::wait_indefinitely())
+                    .map_err(|error| Error::Device(error.to_string()))?;
+                std::thread::yield_now();
+            }
+            world.check_device()
+        })
+    }
+}
+
+impl Deref for GpuWorld {
+    type Target = World;
+
+    fn deref(&self) -> &World {
+        &self.world
+    }
+}
+
+impl DerefMut for GpuWorld {
+    fn deref_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+}

@@ -161,6 +161,18 @@ impl Joint {
         self.friction.unwrap_or_default()
     }
 
+    /// How far a rotation of the body, in its parent's frame, is past the joint's limits, in radians: the larger of
+    /// the excess swing and the excess twist.
+    pub fn overshoot(&self, rotation: impl Into<crate::Rotation>) -> f32 {
+        let limits = self.limits();
+        let (swing, twist) = limits.swing_and_twist(rotation.into().0);
+        let middle = 0.5 * (limits.twist[0] + limits.twist[1]);
+        let from_middle = (twist - middle + PI).rem_euclid(2.0 * PI) - PI;
+        let (angle, used) = (swing.length(), limits.swing_used(swing));
+        let allowed = if limits.hinge { 0.0 } else { 4.0 * ((angle / 4.0).tan() / used.max(1.0)).atan() };
+        (angle - allowed).max(from_middle.abs() - (limits.twist[1] - middle)).max(0.0)
+    }
+
     pub(crate) fn limits(&self) -> JointLimits {
         let x = self.axis.unwrap_or(Vec3::Y).normalize();
         let wanted = self.swing_axis.unwrap_or(if x.x.abs() < 0.9 { Vec3::X } else { Vec3::Y });

@@ -1,0 +1,197 @@
+//! Runs a phase's kernels over blocks of lanes, on as many threads as there are.
+//!
+//! A GPU takes every ragdoll through one kernel before the next. A CPU does better to take one block through all the
+//! kernels while its scratch is in the cache. Only blocks whose ragdolls have neighbours must wait for each other.
+
+use std::cell::Cell;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
+
+use fearless_simd::Level;
+use fearless_simd::prelude::*;
+use rayon::prelude::*;
+
+use super::lanes::{CROWDED, Far, Lanes, WideRow};
+use super::memory::Memory;
+use super::rows::MOST_LANES;
+use super::vectors::{Mask, Words};
+use crate::world::batch::{Pass, Phase, Run, Source};
+use crate::world::layout::{DOMAIN_TABLE, LIST_CHEAP, LIST_FULL, LIST_KINEMATIC};
+use crate::{Error, Result};
+
+#[allow(unused, clippy::all, reason = "generated from the shaders")]
+mod kernels {
+    use fearless_simd::Simd;
+
+    use crate::cpu::lanes::Lanes;
+    use crate::cpu::vectors::{Floats, Mask, Words};
+    use crate::world::layout::Kernel;
+
+    include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
+}
+
+/// Light kernels are handed to threads in runs of this many blocks.
+const LIGHT_BLOCKS_PER_TASK: usize = 16;
+
+pub trait Engine: Send + Sync {
+    /// With `parallel`, it must be called inside the thread pool.
+    fn run(&mut self, memory: &Memory, phase: &Phase, parallel: bool);
+    fn lanes(&self) -> usize;
+    fn scratch_bytes(&self) -> usize;
+}
+
+/// The engine for the widest vectors that this CPU has, of those that were compiled.
+pub fn widest() -> Result<Box<dyn Engine>> {
+    fn boxed<S: Simd>(simd: S) -> Box<dyn Engine> {
+        Box::new(WideEngine { simd, spare: Mutex::default() })
+    }
+    let level = Level::new();
+    // Listed by hand because each level costs compile time, and the two SSE levels are not worth one each.
+    #[cfg(target_arch = "x86_64")]
+    let engines = [
+        #[cfg(simd = "avx512")]
+        level.as_avx512().map(boxed),
+        #[cfg(simd = "avx2")]
+        level.as_avx2().map(boxed),
+        #[cfg(simd = "sse2")]
+        level.as_sse2().map(boxed),
+    ];
+    #[cfg(not(target_arch = "x86_64"))]
+    let engines = [Some(fearless_simd::dispatch!(level, simd => boxed(simd)))];
+    engines
+        .into_iter()
+        .flatten()
+        .next()
+        .ok_or_else(|| Error::invalid("SINEW_SIMD", "this CPU lacks the level that was built"))
+}
+
+struct WideEngine<S: Simd> {
+    simd: S,
+    /// Scratch that no block is using. The last one returned is the likeliest to be in the cache.
+    spare: Mutex<Vec<Vec<WideRow<S>>>>,
+}
+
+/// The ragdolls of one vector.
+struct Block<'a, S: Simd> {
+    run: &'a Run,
+    first_lane: u32,
+    items: [u32; MOST_LANES],
+    count: usize,
+    scratch: Vec<WideRow<S>>,
+}
+
+impl<S: Simd> Engine for WideEngine<S> {
+    fn run(&mut self, memory: &Memory, phase: &Phase, parallel: bool) {
+        let listed = |marks: &[u8]| -> Vec<Block<'_, S>> {
+            let lists = phase.runs.iter().flat_map(|run| marks.iter().map(move |&mark| (run, mark)));
+            lists.flat_map(|(run, mark)| Block::all(run, &take_list(memory, run, mark))).collect()
+        };
+        let [full, cheap, kinematic] = [LIST_FULL, LIST_CHEAP, LIST_KINEMATIC].map(|list| list as u8 + 1);
+        match phase.source {
+            Source::Solved => {
+                let mut crowded = listed(&[full | CROWDED, cheap | CROWDED]);
+                let segments: Vec<&[Pass]> = phase.passes.chunk_by(|_, next| !next.waits_for_crowd).collect();
+                for (index, passes) in segments.iter().enumerate() {
+                    each(&mut crowded, parallel, 1, |block| {
+                        self.solve(memory, block, passes, index + 1 == segments.len())
+                    });
+                }
+                each(&mut listed(&[full, cheap]), parallel, 1, |block| self.solve(memory, block, &phase.passes, true));
+            }
+            Source::Kinematic => {
+                each(&mut listed(&[kinematic]), parallel, 2, |block| self.run_block(memory, block, &phase.passes));
+            }
+            Source::Direct | Source::Picture => {
+                let mut blocks: Vec<_> =
+                    phase.runs.iter().flat_map(|run| Block::all(run, &items(memory, run))).collect();
+                each(&mut blocks, parallel, LIGHT_BLOCKS_PER_TASK, |block| {
+                    self.run_block(memory, block, &phase.passes)
+                });
+            }
+        }
+    }
+
+    fn lanes(&self) -> usize {
+        S::u32s::LEN
+    }
+
+    fn scratch_bytes(&self) -> usize {
+        self.spare.lock().unwrap_or_else(PoisonError::into_inner).iter().map(|rows| size_of_val(rows.as_slice())).sum()
+    }
+}
+
+fn each<T: Send>(blocks: &mut [T], parallel: bool, least: usize, work: impl Fn(&mut T) + Sync + Send) {
+    if parallel && blocks.len() > least {
+        blocks.par_iter_mut().with_min_len(least).for_each(work);
+    } else {
+        blocks.iter_mut().for_each(work);
+    }
+}
+
+fn items(memory: &Memory, run: &Run) -> Vec<u32> {
+    let params = &run.params;
+    if params.domain == DOMAIN_TABLE {
+        return memory.table[params.first as usize..][..params.lanes as usize].iter().map(|row| row[0]).collect();
+    }
+    (0..params.lanes).map(|lane| params.first + lane * params.stride).collect()
+}
+
+/// The addresses of the ragdolls that `enlist` gave this mark, which is taken off them.
+fn take_list(memory: &Memory, run: &Run, mark: u8) -> Vec<u32> {
+    let pool = &memory.pools[run.pool];
+    let marked = (0..run.params.lanes).zip(&pool.lists).filter(|(_, list)| list.load(Relaxed) == mark);
+    let take = |(slot, list): (u32, &std::sync::atomic::AtomicU8)| {
+        list.store(0, Relaxed);
+        pool.first_row + slot * pool.footprint.state
+    };
+    marked.map(take).collect()
+}
+
+impl<'a, S: Simd> Block<'a, S> {
+    fn all(run: &'a Run, items: &[u32]) -> Vec<Self> {
+        let block = |(index, chunk): (usize, &[u32])| {
+            let mut items = [0; MOST_LANES];
+            items[..chunk.len()].copy_from_slice(chunk);
+            Self { run, first_lane: (index * S::u32s::LEN) as u32, items, count: chunk.len(), scratch: Vec::new() }
+        };
+        items.chunks(S::u32s::LEN).enumerate().map(block).collect()
+    }
+}
+
+impl<S: Simd> WideEngine<S> {
+    /// Runs passes that need scratch, which the block keeps until its last.
+    fn solve(&self, memory: &Memory, block: &mut Block<'_, S>, passes: &[Pass], is_last: bool) {
+        let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        if block.scratch.is_empty() {
+            let footprint = memory.pools[block.run.pool].footprint;
+            block.scratch = spare().pop().unwrap_or_default();
+            let rows = block.scratch.len().max((footprint.scratch + footprint.contacts) as usize);
+            block.scratch.resize(rows, [S::u32s::splat(self.simd, 0); 4]);
+        }
+        self.run_block(memory, block, passes);
+        if is_last {
+            spare().push(std::mem::take(&mut block.scratch));
+        }
+    }
+
+    fn run_block(&self, memory: &Memory, block: &mut Block<'_, S>, passes: &[Pass]) {
+        let pool = &memory.pools[block.run.pool];
+        let cells = Cell::from_mut(block.scratch.as_mut_slice()).as_slice_of_cells();
+        let (scratch, contacts) = cells.split_at(cells.len().min(pool.footprint.scratch as usize));
+        let far = Far { memory, pool, first_lane: block.first_lane };
+        let on = Mask(S::mask32s::from_bitmask(self.simd, (1 << block.count) - 1));
+        let items = Words(S::u32s::from_slice(self.simd, &block.items[..S::u32s::LEN]));
+        for pass in passes {
+            let (params, count) = pass.for_run(block.run);
+            let lanes = Lanes {
+                simd: self.simd,
+                params: bytemuck::cast_ref(&params),
+                table: &memory.table,
+                scratch,
+                contacts,
+                far: &far,
+            };
+            kernels::run(pass.kernel, lanes, on, items, count.cast_signed());
+        }
+    }
+}

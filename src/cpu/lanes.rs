@@ -1,0 +1,261 @@
+//! What a block of lanes can reach: the twin of `shaders/memory.wgsl`, function by function.
+
+use std::cell::Cell;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU8, AtomicU32};
+
+use fearless_simd::prelude::*;
+
+use super::memory::{Memory, PoolMemory};
+use super::rows::{SharedRow, gather, scatter};
+use super::vectors::{Floats, Mask, Words};
+use crate::world::layout::{Params, Row};
+
+/// One row of scratch: each of its four words, for every lane.
+pub type WideRow<S> = [<S as Simd>::u32s; 4];
+pub type ParamWords = [u32; size_of::<Params>() / 4];
+
+/// What `enlist` leaves for a slot: its list plus one, and this if it has neighbours.
+pub const CROWDED: u8 = 0x80;
+
+#[derive(Clone, Copy)]
+pub struct Lanes<'a, S: Simd> {
+    pub simd: S,
+    pub params: &'a ParamWords,
+    pub table: &'a [Row],
+    pub scratch: &'a [Cell<WideRow<S>>],
+    pub contacts: &'a [Cell<WideRow<S>>],
+    pub far: &'a Far<'a>,
+}
+
+/// What is reached less often, and so need not be kept in registers.
+pub struct Far<'a> {
+    pub memory: &'a Memory,
+    pub pool: &'a PoolMemory,
+    /// The index of the block's first lane.
+    pub first_lane: u32,
+}
+
+/// Reading and writing the rows of a buffer that all threads share.
+macro_rules! shared_rows {
+    ($($(get $get:ident)? $(set $set:ident)? in $($field:ident).+;)+) => {$(
+        shared_rows!(@one [$($get)?] [$($set)?] $($field).+);
+    )+};
+    (@one [$get:ident] [$($set:ident)?] $($field:ident).+) => {
+        #[inline(always)]
+        pub fn $get(self, on: Mask<S>, at: Words<S>) -> [Words<S>; 4] {
+            gather_shared(self.simd, on, at, &self.far.$($field).+)
+        }
+        shared_rows!(@one [] [$($set)?] $($field).+);
+    };
+    (@one [] [$set:ident] $($field:ident).+) => {
+        #[inline(always)]
+        pub fn $set(self, on: Mask<S>, at: Words<S>, value: [Words<S>; 4]) {
+            scatter_shared(self.simd, on, at, value, &self.far.$($field).+);
+        }
+    };
+    (@one [] [] $($field:ident).+) => {};
+}
+
+impl<S: Simd> Lanes<'_, S> {
+    #[inline(always)]
+    pub fn vectorize<R>(self, work: impl FnOnce() -> R) -> R {
+        self.simd.vectorize(work)
+    }
+
+    #[inline(always)]
+    pub fn float(self, value: f32) -> Floats<S> {
+        Floats(S::f32s::splat(self.simd, value))
+    }
+
+    #[inline(always)]
+    pub fn word(self, value: u32) -> Words<S> {
+        Words(S::u32s::splat(self.simd, value))
+    }
+
+    #[inline(always)]
+    pub fn mask(self, value: bool) -> Mask<S> {
+        Mask(S::mask32s::splat(self.simd, value))
+    }
+
+    #[inline(always)]
+    pub fn parameter_floats(self, word: usize) -> Floats<S> {
+        self.float(f32::from_bits(self.params[word]))
+    }
+
+    #[inline(always)]
+    pub fn parameter_words(self, word: usize) -> Words<S> {
+        self.word(self.params[word])
+    }
+
+    #[inline(always)]
+    pub fn parameter_index(self, word: usize) -> i32 {
+        self.params[word].cast_signed()
+    }
+
+    #[inline(always)]
+    pub fn lane_index(self, _on: Mask<S>) -> Words<S> {
+        Words(S::u32s::from_fn(self.simd, |lane| self.far.first_lane + lane as u32))
+    }
+
+    /// The lists themselves are made afterwards, in the order of the slots, which keeps memory access in order.
+    #[inline(always)]
+    pub fn enlist(self, on: Mask<S>, _ragdoll: Words<S>, list: Words<S>, is_crowded: Mask<S>) {
+        let marks = list.plus(self.word(1)).or(self.word(CROWDED.into()).chosen_by(is_crowded, self.word(0)));
+        let slots: &[AtomicU8] = &self.far.pool.lists[self.far.first_lane as usize..];
+        on.lanes().for_each(|lane| slots[lane].store(marks.0[lane] as u8, Relaxed));
+    }
+
+    #[inline(always)]
+    pub fn table_row(self, _on: Mask<S>, at: i32) -> [Words<S>; 4] {
+        let [x, y, z, w] = &self.table[at as u32 as usize];
+        [self.word(*x), self.word(*y), self.word(*z), self.word(*w)]
+    }
+
+    #[inline(always)]
+    pub fn table_indices(self, _on: Mask<S>, at: i32) -> [i32; 4] {
+        bytemuck::cast(self.table[at as u32 as usize])
+    }
+
+    #[inline(always)]
+    pub fn gather_table_row(self, on: Mask<S>, at: Words<S>) -> [Words<S>; 4] {
+        gather_plain(self.simd, on, at, self.table)
+    }
+
+    #[inline(always)]
+    pub fn pose_row(self, on: Mask<S>, at: Words<S>) -> [Words<S>; 4] {
+        gather_plain(self.simd, on, at, &self.far.pool.poses)
+    }
+
+    shared_rows! {
+        get state_row set set_state_row in memory.state;
+        set set_result_row in memory.results;
+        get palette_row set set_palette_row in pool.palette;
+        set set_previous_palette_row in pool.previous_palette;
+        get instance_row set set_instance_row in pool.instances;
+        get shown_body_row set set_shown_body_row in pool.bodies;
+    }
+
+    #[inline(always)]
+    pub fn set_state_xyz(self, on: Mask<S>, at: Words<S>, [x, y, z]: [Words<S>; 3]) {
+        scatter(on, at, [x, y, z, z], &self.far.memory.state, |row, value| {
+            let ([x, y, z, _], [.., w]): (Row, Row) = (bytemuck::cast(value), bytemuck::cast(row.get()));
+            row.set(bytemuck::cast([x, y, z, w]));
+        });
+    }
+
+    #[inline(always)]
+    pub fn scratch_row(self, _on: Mask<S>, at: i32) -> [Words<S>; 4] {
+        wide_row(&self.scratch[at as u32 as usize])
+    }
+
+    #[inline(always)]
+    pub fn set_scratch_row(self, on: Mask<S>, at: i32, value: [Words<S>; 4]) {
+        set_wide_row(&self.scratch[at as u32 as usize], on, value);
+    }
+
+    #[inline(always)]
+    pub fn contact_row(self, _on: Mask<S>, at: i32) -> [Words<S>; 4] {
+        wide_row(&self.contacts[at as u32 as usize])
+    }
+
+    #[inline(always)]
+    pub fn set_contact_row(self, on: Mask<S>, at: i32, value: [Words<S>; 4]) {
+        set_wide_row(&self.contacts[at as u32 as usize], on, value);
+    }
+
+    /// Lanes mostly agree on the row, so this writes once for each row that any of them names.
+    #[inline(always)]
+    pub fn scatter_contact_row(self, mut on: Mask<S>, at: Words<S>, value: [Words<S>; 4]) {
+        while let Some(lane) = on.lanes().next() {
+            let same = on.and(at.equals(self.word(at.0[lane])));
+            set_wide_row(&self.contacts[at.0[lane] as usize], same, value);
+            on = on.and(same.inverted());
+        }
+    }
+
+    #[inline(always)]
+    fn tally(self, on: Mask<S>, at: Words<S>, value: Words<S>, change: impl Fn(&AtomicU32, u32) -> u32) -> Words<S> {
+        let mut old = self.word(0);
+        for lane in on.lanes() {
+            if let Some(word) = self.far.memory.tally.get(at.0[lane] as usize) {
+                old.0[lane] = change(word, value.0[lane]);
+            }
+        }
+        old
+    }
+
+    #[inline(always)]
+    pub fn tally_word(self, on: Mask<S>, at: Words<S>) -> Words<S> {
+        self.tally(on, at, at, |word, _| word.load(Relaxed))
+    }
+
+    #[inline(always)]
+    pub fn set_tally_word(self, on: Mask<S>, at: Words<S>, value: Words<S>) {
+        self.tally(on, at, value, |word, value| {
+            word.store(value, Relaxed);
+            0
+        });
+    }
+
+    #[inline(always)]
+    pub fn tally_add(self, on: Mask<S>, at: Words<S>, value: Words<S>) -> Words<S> {
+        self.tally(on, at, value, |word, value| word.fetch_add(value, Relaxed))
+    }
+
+    #[inline(always)]
+    pub fn tally_exchange(self, on: Mask<S>, at: Words<S>, value: Words<S>) -> Words<S> {
+        self.tally(on, at, value, |word, value| word.swap(value, Relaxed))
+    }
+
+    #[inline(always)]
+    pub fn tally_or(self, on: Mask<S>, at: Words<S>, value: Words<S>) {
+        self.tally(on, at, value, |word, value| word.fetch_or(value, Relaxed));
+    }
+
+    #[inline(always)]
+    pub fn tally_max(self, on: Mask<S>, at: Words<S>, value: Words<S>) {
+        self.tally(on, at, value, |word, value| word.fetch_max(value, Relaxed));
+    }
+}
+
+#[inline(always)]
+fn wide_row<S: Simd>(row: &Cell<WideRow<S>>) -> [Words<S>; 4] {
+    let [x, y, z, w] = row.as_array_of_cells();
+    [Words(x.get()), Words(y.get()), Words(z.get()), Words(w.get())]
+}
+
+#[inline(always)]
+fn set_wide_row<S: Simd>(row: &Cell<WideRow<S>>, on: Mask<S>, value: [Words<S>; 4]) {
+    let [x, y, z, w] = row.as_array_of_cells();
+    x.set(on.0.select(value[0].0, x.get()));
+    y.set(on.0.select(value[1].0, y.get()));
+    z.set(on.0.select(value[2].0, z.get()));
+    w.set(on.0.select(value[3].0, w.get()));
+}
+
+// These three are called from hundreds of places, so each is compiled once.
+
+#[inline(never)]
+fn gather_shared<S: Simd>(simd: S, on: Mask<S>, at: Words<S>, rows: &[SharedRow]) -> [Words<S>; 4] {
+    simd.vectorize(
+        #[inline(always)]
+        || gather(simd, on, at, |at| rows.get(at).map(SharedRow::get)),
+    )
+}
+
+#[inline(never)]
+fn gather_plain<S: Simd>(simd: S, on: Mask<S>, at: Words<S>, rows: &[Row]) -> [Words<S>; 4] {
+    simd.vectorize(
+        #[inline(always)]
+        || gather(simd, on, at, |at| rows.get(at).map(|row| bytemuck::cast(*row))),
+    )
+}
+
+#[inline(never)]
+fn scatter_shared<S: Simd>(simd: S, on: Mask<S>, at: Words<S>, value: [Words<S>; 4], rows: &[SharedRow]) {
+    simd.vectorize(
+        #[inline(always)]
+        || scatter(on, at, value, rows, SharedRow::set),
+    );
+}

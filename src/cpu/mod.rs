@@ -1,0 +1,206 @@
+//! The CPU back end: the shaders' own stages, translated by `build/simd/` to run one ragdoll in each SIMD lane.
+
+mod engine;
+mod lanes;
+mod memory;
+mod rows;
+mod vectors;
+
+use std::ops::{Deref, DerefMut};
+
+use glam::Affine3A;
+
+use self::engine::Engine;
+use self::memory::Memory;
+use crate::world::batch::{Batch, Op};
+use crate::world::layout::{INSTANCE_ROWS, Row};
+use crate::world::{run_in_batches, sealed::Sealed};
+use crate::{Backend, Error, Instance, Outputs, RagdollId, Result, RigId, Settings, World};
+
+/// A world that is simulated on the CPU. It dereferences to [`World`].
+///
+/// Results do not depend on the number of threads.
+pub struct CpuWorld {
+    world: World,
+    memory: Memory,
+    engine: Box<dyn Engine>,
+    /// None for one thread, which is then the caller's.
+    threads: Option<rayon::ThreadPool>,
+    /// How far between the last two steps the picture is, until that has been posed.
+    unposed: Option<f32>,
+}
+
+impl CpuWorld {
+    /// An empty world.
+    ///
+    /// # Errors
+    /// A setting is out of range, or the threads cannot be started.
+    pub fn new(settings: Settings) -> Result<Self> {
+        let world = World::new(settings, 1 << 28)?;
+        let count = match world.settings().threads {
+            0 => std::thread::available_parallelism().map_or(1, usize::from),
+            count => count,
+        };
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(count).thread_name(|index| format!("sinew-{index}"));
+        let threads = (count > 1)
+            .then(|| builder.build())
+            .transpose()
+            .map_err(|error| Error::invalid("threads", error.to_string()))?;
+        Ok(Self { world, memory: Memory::default(), engine: engine::widest()?, threads, unposed: None })
+    }
+
+    /// Carries out the commands, and takes as many steps as `seconds` more pay for. Returns how many that was.
+    /// The picture is then interpolated between the last two.
+    ///
+    /// # Errors
+    /// `seconds` is negative or not finite.
+    pub fn advance(&mut self, seconds: f32) -> Result<u32> {
+        let (steps, alpha) = self.world.pass_time(seconds)?;
+        self.take_steps(steps, alpha);
+        Ok(steps)
+    }
+
+    /// Carries out the commands and takes exactly one step, which the picture then shows.
+    pub fn step(&mut self) {
+        self.take_steps(1, 1.0);
+    }
+
+    /// How many threads it uses.
+    pub fn threads(&self) -> usize {
+        self.threads.as_ref().map_or(1, rayon::ThreadPool::current_num_threads)
+    }
+
+    /// How many ragdolls one instruction works on: 4, 8 or 16.
+    pub fn lanes(&self) -> usize {
+        self.engine.lanes()
+    }
+
+    /// The bytes in its buffers.
+    pub fn memory_bytes(&self) -> u64 {
+        let memory = &self.memory;
+        let of_pool = |pool: &memory::PoolMemory| {
+            pool.poses.len() + 2 * pool.palette.len() + pool.instances.len() + pool.bodies.len()
+        };
+        let rows = memory.table.len()
+            + memory.state.len()
+            + memory.results.len()
+            + memory.pools.iter().map(of_pool).sum::<usize>();
+        (rows * size_of::<Row>() + memory.tally.len() * 4 + self.engine.scratch_bytes()) as u64
+    }
+
+    /// A ragdoll's [`Instance`] and its skinning palette, whose matrices give positions relative to the instance's
+    /// origin, as of the last `advance` or `step`.
+    ///
+    /// # Errors
+    /// The handle is stale, or the ragdoll was spawned since.
+    pub fn palette(&mut self, id: RagdollId) -> Result<(Instance, Vec<Affine3A>)> {
+        self.pose_picture();
+        let stale = || Error::Stale { kind: "ragdoll" };
+        let pool = self.memory.pools.get(id.rig.0 as usize).filter(|_| self.world.contains(id)).ok_or_else(stale)?;
+        let part = |rows: &[rows::SharedRow], length: u32| {
+            rows::copied(&rows[(id.slot * length) as usize..][..length as usize])
+        };
+        let instance: Instance =
+            bytemuck::pod_read_unaligned(bytemuck::cast_slice(&part(&pool.instances, INSTANCE_ROWS)));
+        if instance.generation != id.generation {
+            return Err(Error::invalid("ragdoll", "it has no pose until the next `advance` or `step`"));
+        }
+        let matrix =
+            |rows: &[Row]| Affine3A::from_cols_array(&std::array::from_fn(|k| f32::from_bits(rows[k % 3][k / 3])));
+        Ok((instance, part(&pool.palette, pool.footprint.palette).chunks_exact(3).map(matrix).collect()))
+    }
+
+    /// Buffers for [`upload`](Self::upload) to fill.
+    ///
+    /// # Errors
+    /// The rig is of another world, or its capacity is beyond the device's limits.
+    pub fn create_outputs(&self, device: &wgpu::Device, rig: RigId) -> Result<Outputs> {
+        let pool = self.world.pool(rig)?;
+        Outputs::new(device, pool.rig.skin().joints().len() as u32, pool.rig.bodies().len() as u32, pool.capacity)
+    }
+
+    /// Writes what the GPU back end would have left in a rig's outputs, as of the last `advance` or `step`.
+    ///
+    /// # Errors
+    /// The outputs were not made for this rig.
+    pub fn upload(&mut self, queue: &wgpu::Queue, rig: RigId, outputs: &mut Outputs) -> Result<()> {
+        let pool = self.world.pool(rig)?;
+        let shape = (pool.rig.skin().joints().len() as u32, pool.rig.bodies().len() as u32, pool.capacity);
+        if (outputs.joint_count, outputs.body_count, outputs.capacity) != shape {
+            return Err(Error::invalid("outputs", "they were not made by `create_outputs` for this rig"));
+        }
+        outputs.slots_in_use = pool.slots.in_use();
+        self.pose_picture();
+        let Some(pool) = self.memory.pools.get(rig.0 as usize) else { return Ok(()) };
+        for (buffer, rows) in [
+            (&outputs.palette, &pool.palette),
+            (&outputs.previous_palette, &pool.previous_palette),
+            (&outputs.instances, &pool.instances),
+            (&outputs.bodies, &pool.bodies),
+        ] {
+            let used = rows.len() / outputs.capacity as usize * outputs.slots_in_use as usize;
+            queue.write_buffer(buffer, 0, bytemuck::cast_slice(&rows::copied(&rows[..used])));
+        }
+        Ok(())
+    }
+
+    fn take_steps(&mut self, steps: u32, alpha: f32) {
+        let batch = self.world.record(steps);
+        self.execute(batch);
+        self.unposed = Some(alpha);
+    }
+
+    /// A server never asks for a picture, so it is posed only on demand.
+    fn pose_picture(&mut self) {
+        let Some(alpha) = self.unposed.take() else { return };
+        let mut batch = Batch::default();
+        self.memory.make_room(&self.world, &batch);
+        self.memory.make_room_for_picture(&self.world);
+        self.world.record_picture(&mut batch, alpha);
+        self.execute(batch);
+    }
+
+    fn execute(&mut self, batch: Batch) {
+        let (memory, engine) = (&mut self.memory, &mut self.engine);
+        memory.make_room(&self.world, &batch);
+        let mut run = |parallel: bool| {
+            for op in &batch.ops {
+                match op {
+                    Op::Write { space, at, data } => memory.write(*space, *at, &batch.data[data.clone()]),
+                    Op::Clear { space, range } => memory.clear(*space, range.clone()),
+                    Op::Phase(phase) => engine.run(memory, phase, parallel),
+                }
+            }
+        };
+        match &self.threads {
+            Some(threads) => threads.install(|| run(true)),
+            None => run(false),
+        }
+        Batch::deliver(batch.readers, &rows::copied(&memory.results[..batch.result_rows as usize]));
+    }
+}
+
+impl Sealed for CpuWorld {}
+
+impl Backend for CpuWorld {
+    fn run(&mut self, steps: u32) -> Result<()> {
+        run_in_batches(self, steps, |world, steps| {
+            world.take_steps(steps, 1.0);
+            Ok(())
+        })
+    }
+}
+
+impl Deref for CpuWorld {
+    type Target = World;
+
+    fn deref(&self) -> &World {
+        &self.world
+    }
+}
+
+impl DerefMut for CpuWorld {
+    fn deref_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+}

@@ -1,0 +1,163 @@
+//! The GPU's buffers, which grow as rigs, clips and requests are added.
+
+use wgpu::BufferUsages as Usage;
+
+use super::Outputs;
+use super::kernels::{Kernels, PICTURE_BINDINGS, STEP_BINDINGS};
+use crate::world::batch::{Batch, Space};
+use crate::world::layout::WORKGROUP_LANES;
+use crate::{Result, World};
+
+pub const ROW_BYTES: u64 = 16;
+const STORAGE: Usage = Usage::STORAGE.union(Usage::COPY_DST).union(Usage::COPY_SRC);
+
+pub fn buffer(device: &wgpu::Device, label: &str, bytes: u64, usage: Usage) -> wgpu::Buffer {
+    let size = bytes.max(ROW_BYTES).next_multiple_of(ROW_BYTES);
+    device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
+}
+
+/// The largest buffer that the device can bind.
+pub fn binding_bytes(device: &wgpu::Device) -> u64 {
+    let limits = device.limits();
+    limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / ROW_BYTES * ROW_BYTES
+}
+
+pub struct Buffers {
+    device: wgpu::Device,
+    table: wgpu::Buffer,
+    pub state: wgpu::Buffer,
+    tally: wgpu::Buffer,
+    results: wgpu::Buffer,
+    pub pools: Vec<PoolBuffers>,
+}
+
+pub struct PoolBuffers {
+    pub poses: wgpu::Buffer,
+    scratch: wgpu::Buffer,
+    contacts: wgpu::Buffer,
+    pub outputs: Outputs,
+    /// For a step and for the picture; none after a buffer in them was replaced.
+    pub groups: Option<[wgpu::BindGroup; 2]>,
+}
+
+/// A buffer that was outgrown, and whose contents the next commands must carry over.
+#[derive(Clone)]
+pub struct Outgrown {
+    pub old: wgpu::Buffer,
+    pub new: wgpu::Buffer,
+}
+
+impl Buffers {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let [table, state, tally, results] =
+            ["table", "state", "tally", "results"].map(|name| buffer(device, name, 0, STORAGE));
+        Self { device: device.clone(), table, state, tally, results, pools: Vec::new() }
+    }
+
+    pub fn of(&self, space: Space) -> &wgpu::Buffer {
+        match space {
+            Space::Table => &self.table,
+            Space::Tally => &self.tally,
+            Space::Results => &self.results,
+            Space::Poses(pool) => &self.pools[pool].poses,
+        }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let of_pool = |pool: &PoolBuffers| {
+            let Outputs { palette, previous_palette, instances, bodies, .. } = &pool.outputs;
+            [&pool.poses, &pool.scratch, &pool.contacts, palette, previous_palette, instances, bodies]
+                .map(wgpu::Buffer::size)
+        };
+        let shared = [&self.table, &self.state, &self.tally, &self.results].map(wgpu::Buffer::size);
+        self.pools.iter().flat_map(of_pool).chain(shared).sum()
+    }
+
+    /// Gives every pool its own buffers.
+    pub fn add_pools(&mut self, world: &World) -> Result<()> {
+        for pool in &world.pools[self.pools.len()..] {
+            let (footprint, lanes) = (pool.footprint(), u64::from(pool.capacity.next_multiple_of(WORKGROUP_LANES)));
+            let (joints, bodies) = (pool.rig.skin().joints().len() as u32, pool.rig.bodies().len() as u32);
+            self.pools.push(PoolBuffers {
+                outputs: Outputs::new(&self.device, joints, bodies, pool.capacity)?,
+                poses: buffer(&self.device, "sinew poses", 0, STORAGE),
+                scratch: buffer(
+                    &self.device,
+                    "sinew scratch",
+                    lanes * u64::from(footprint.scratch) * ROW_BYTES,
+                    Usage::STORAGE,
+                ),
+                contacts: buffer(
+                    &self.device,
+                    "sinew contacts",
+                    lanes * u64::from(footprint.contacts) * ROW_BYTES,
+                    Usage::STORAGE,
+                ),
+                groups: None,
+            });
+        }
+        for (buffers, pool) in self.pools.iter_mut().zip(&world.pools) {
+            let bytes = u64::from(pool.capacity) * u64::from(pool.footprint().poses) * ROW_BYTES;
+            if pool.uses_pose_buffer && buffers.poses.size() < bytes {
+                buffers.poses = buffer(&self.device, "sinew poses", bytes, STORAGE);
+                buffers.groups = None;
+            }
+        }
+        Ok(())
+    }
+
+    /// Replaces the shared buffers that are too small for a batch.
+    pub fn make_room(&mut self, world: &World, batch: &Batch) -> Vec<Outgrown> {
+        let largest = binding_bytes(&self.device);
+        // Those that frames make grow get room to spare, so that they soon stop.
+        let roomy = |bytes: u64| (bytes + bytes / 4).min(largest);
+        let rows = |rows: u32| u64::from(rows) * ROW_BYTES;
+        let tally_bytes = u64::from(batch.tally_words) * 4;
+        let mut outgrown = Vec::new();
+        for (current, label, needed, size) in [
+            (&mut self.state, "sinew state", rows(world.state_rows()), rows(world.state_rows())),
+            (&mut self.table, "sinew table", rows(batch.table_rows), roomy(rows(batch.table_rows))),
+            (&mut self.tally, "sinew tally", tally_bytes, roomy(tally_bytes)),
+            (&mut self.results, "sinew results", rows(batch.result_rows), roomy(rows(batch.result_rows))),
+        ] {
+            if current.size() < needed {
+                let new = buffer(&self.device, label, size, STORAGE);
+                outgrown.push(Outgrown { old: std::mem::replace(current, new.clone()), new });
+                self.pools.iter_mut().for_each(|pool| pool.groups = None);
+            }
+        }
+        outgrown
+    }
+
+    pub fn bind(&mut self, kernels: &Kernels) {
+        for pool in self.pools.iter_mut().filter(|pool| pool.groups.is_none()) {
+            let Outputs { palette, previous_palette, instances, bodies, .. } = &pool.outputs;
+            let by_binding = [
+                &self.table,
+                &self.state,
+                &pool.poses,
+                &pool.scratch,
+                &pool.contacts,
+                &self.tally,
+                &self.results,
+                palette,
+                previous_palette,
+                instances,
+                bodies,
+            ];
+            let group = |(layout, bindings): (&wgpu::BindGroupLayout, [u32; 7])| {
+                let entry = |binding: u32| wgpu::BindGroupEntry {
+                    binding,
+                    resource: by_binding[binding as usize].as_entire_binding(),
+                };
+                self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                    label: Some("sinew"),
+                    layout,
+                    entries: &bindings.map(entry),
+                })
+            };
+            pool.groups =
+                Some([(&kernels.step_layout, STEP_BINDINGS), (&kernels.picture_layout, PICTURE_BINDINGS)].map(group));
+        }
+    }
+}

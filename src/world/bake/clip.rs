@@ -1,0 +1,154 @@
+//! A clip as keys that all its tracks share, for a device that walks no skeleton.
+//!
+//! Each body is keyed in its parent body's frame, and each bone in the frame of the body that carries it. Keys are
+//! added wherever interpolating those would stray from the clip, so cubic splines and long chains come out right, and
+//! a step is two keys at one time.
+
+use glam::{Affine3A, Quat, Vec2, Vec3};
+
+use crate::rig::fit::Follower;
+use crate::world::layout::*;
+use crate::world::table::Table;
+use crate::{Clip, Result, Rig, Transform};
+
+/// How far interpolation may stray in one key, in radians or as a share of the rig's height.
+const TOLERANCE: f32 = 4e-4;
+const MOST_HALVINGS: u32 = 6;
+/// How long before a key the clip is sampled to see whether it steps there.
+const STEP_PROBE_SECONDS: f32 = 2e-5;
+
+/// The bodies, then the palette's bones.
+type Frame = Vec<Transform>;
+
+struct Baker<'a> {
+    rig: &'a Rig,
+    clip: Option<&'a Clip>,
+    follower: Follower,
+    /// Each body's joint in the frame of its bone.
+    anchors: Vec<Vec3>,
+    times: Vec<f32>,
+    frames: Vec<Row>,
+}
+
+/// Adds the clip, or with none the rest pose, to the table.
+pub fn bake(rig: &Rig, clip: Option<&Clip>, table: &mut Table) -> Result<ClipInfo> {
+    let rest = rig.skeleton().model_pose(rig.skeleton().rest());
+    let anchor = |body: usize| rest[rig.bodies()[body].bone()].inverse().transform_point3(rig.pivot(body));
+    let anchors = (0..rig.bodies().len()).map(anchor).collect();
+    let mut baker = Baker { rig, clip, follower: Follower::new(rig), anchors, times: Vec::new(), frames: Vec::new() };
+
+    let duration = clip.map_or(0.0, Clip::duration);
+    let first = baker.frame(0.0);
+    baker.push(0.0, &first);
+    let mut last = (0.0, first.clone());
+    for time in clip.map(Clip::key_times).unwrap_or_default().into_iter().filter(|&time| time > 0.0) {
+        let frame = baker.frame(time);
+        let just_before = baker.frame((time - STEP_PROBE_SECONDS.max(time * 3e-7)).max(last.0));
+        let steps = baker.distance(&just_before, &frame) > 10.0 * TOLERANCE;
+        baker.reach((last.0, &last.1), (time, if steps { &just_before } else { &frame }), MOST_HALVINGS);
+        if steps {
+            baker.push(time, &frame);
+        }
+        table.check_room("a clip", baker.frames.len() as u64)?;
+        last = (time, frame);
+    }
+    if baker.times.len() == 1 {
+        baker.push(duration, &first);
+    }
+
+    let mut rows: Vec<Row> = baker.times.iter().map(|time| [time.to_bits(), 0, 0, 0]).collect();
+    rows.append(&mut baker.frames);
+    let at = table.add("a clip", &rows)?.start;
+    let level = |v: Vec3| Vec2::new(v.x, v.z);
+    // A clip that ends within a hand's breadth of its start is on the spot, and would only drift.
+    let travel = (last.1[0].translation - first[0].translation).with_y(0.0);
+    let (trunk, front) = (first[0].rotation * Vec3::Y, first[0].rotation * Vec3::Z);
+    Ok(ClipInfo {
+        times: at,
+        key_count: baker.times.len() as u32,
+        frames: at + baker.times.len() as u32,
+        duration,
+        travel: if travel.length() > 0.05 * rig.height() { travel } else { Vec3::ZERO },
+        loops: u32::from(duration > 0.0 && clip.is_some_and(Clip::looping)),
+        start: level(first[0].translation),
+        heading: level(trunk - 0.3 * front * front.y.signum()).normalize_or(Vec2::Y),
+    })
+}
+
+impl Baker<'_> {
+    fn frame(&self, time: f32) -> Frame {
+        let (skeleton, bodies) = (self.rig.skeleton(), self.rig.bodies());
+        let local = self.clip.map_or_else(|| skeleton.rest().to_vec(), |clip| clip.sample(skeleton, time));
+        let pose = skeleton.model_pose(&local);
+        let rotations = self.follower.rotations(&pose);
+        let anchor = |body: usize| pose[bodies[body].bone()].transform_point3(self.anchors[body]);
+        let into_body: Vec<Affine3A> = (0..bodies.len())
+            .map(|body| {
+                let center = anchor(body) - rotations[body] * (self.rig.pivot(body) - bodies[body].center());
+                Affine3A::from_rotation_translation(rotations[body], center).inverse()
+            })
+            .collect();
+        let body_keys = bodies.iter().enumerate().map(|(index, body)| match body.parent() {
+            Some(parent) => Transform::new(
+                into_body[parent].transform_point3(anchor(index)),
+                rotations[parent].conjugate() * rotations[index],
+            ),
+            None => Transform::new(anchor(index), rotations[index]),
+        });
+        let bones = self.rig.skin().joints().iter().map(|joint| joint.bone);
+        body_keys.chain(bones.map(|bone| decomposed(&(into_body[self.rig.owner(bone)] * pose[bone])))).collect()
+    }
+
+    fn distance(&self, a: &Frame, b: &Frame) -> f32 {
+        let between = |(a, b): (&Transform, &Transform)| {
+            let turn = 2.0 * (a.rotation.conjugate() * b.rotation).xyz().length();
+            let stretch = a.scale.distance(b.scale) / a.scale.length().max(b.scale.length()).max(1e-20);
+            turn.max(stretch).max(a.translation.distance(b.translation) / self.rig.height())
+        };
+        a.iter().zip(b).map(between).fold(0.0, f32::max)
+    }
+
+    /// Adds the keys after `start`, up to and with `end`.
+    fn reach(&mut self, start: (f32, &Frame), end: (f32, &Frame), halvings: u32) {
+        // Off the middle, where an ease in and out would cross the straight line.
+        let strays = |share: f32| {
+            let mix = |(a, b): (&Transform, &Transform)| Transform {
+                translation: a.translation.lerp(b.translation, share),
+                rotation: a.rotation.lerp(b.rotation, share),
+                scale: a.scale.lerp(b.scale, share),
+            };
+            let mixed = start.1.iter().zip(end.1).map(mix).collect();
+            self.distance(&mixed, &self.frame(start.0 + share * (end.0 - start.0))) > TOLERANCE
+        };
+        if halvings == 0 || end.0 - start.0 < 0.004 || !(strays(0.3) || strays(0.7)) {
+            return self.push(end.0, end.1);
+        }
+        let time = 0.5 * (start.0 + end.0);
+        let middle = self.frame(time);
+        self.reach(start, (time, &middle), halvings - 1);
+        self.reach((time, &middle), end, halvings - 1);
+    }
+
+    fn push(&mut self, time: f32, frame: &Frame) {
+        self.times.push(time);
+        for (index, &Transform { translation, rotation, scale }) in frame.iter().enumerate() {
+            let rotation = rotation.into();
+            if index < self.rig.bodies().len() {
+                self.frames.extend(BodyKey { rotation, offset: translation, ..Default::default() }.rows());
+            } else {
+                self.frames.extend(JointKey { rotation, translation, scale, ..Default::default() }.rows());
+            }
+        }
+    }
+}
+
+/// Shear is lost. A bone that is scaled to nothing counts as unturned.
+pub fn decomposed(matrix: &Affine3A) -> Transform {
+    let lengths = Vec3::from([0, 1, 2].map(|axis| matrix.matrix3.col(axis).length()));
+    let translation = matrix.translation.into();
+    if !matrix.matrix3.determinant().is_normal() {
+        return Transform { translation, rotation: Quat::IDENTITY, scale: lengths };
+    }
+    let (scale, rotation, _) = matrix.to_scale_rotation_translation();
+    Transform { translation, rotation: rotation.normalize(), scale }
+}

@@ -1,0 +1,5 @@
+//! Turns rigs, clips and meshes into the rows that the stages read.
+
+pub mod clip;
+pub mod mesh;
+pub mod rig;

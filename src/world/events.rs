@@ -1,0 +1,152 @@
+//! Events and counts, which arrive from the back end when a step has run.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use glam::DVec3;
+
+use super::layout::*;
+use super::{RagdollId, RigId, State, check};
+
+/// Events that nobody collects are kept up to this many.
+const MOST_WAITING_EVENTS: usize = 1 << 18;
+
+/// Something that happened to a ragdoll.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event {
+    /// The step in which it happened, counting from 0.
+    pub step: u64,
+    /// Whom it happened to. The ragdoll may have been despawned since.
+    pub ragdoll: RagdollId,
+    /// What happened.
+    pub kind: EventKind,
+}
+
+/// What an [`Event`] tells.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// The ragdoll's strongest collision in the step.
+    #[non_exhaustive]
+    Impact {
+        /// The index of the body.
+        limb: usize,
+        /// Where.
+        point: DVec3,
+        /// The impulse that the body took from all its contacts, in N·s.
+        impulse: f32,
+        /// The closing speed, in m/s.
+        speed: f32,
+    },
+    /// It came to rest and froze.
+    FellAsleep,
+    /// It was asleep, and is simulated again.
+    Woke,
+    /// It is now in this state.
+    StateChanged(State),
+    /// It lost all its muscles for a while.
+    KnockedOut,
+    /// The knock-out ended.
+    CameTo,
+    /// Balance put a foot down in a new place.
+    #[non_exhaustive]
+    Stepped {
+        /// Whether it was the left.
+        left: bool,
+    },
+    /// It gave up standing.
+    LostBalance,
+    /// It is lying on something.
+    Fell,
+    /// It stands still again after a stagger.
+    Recovered,
+    /// Its get-up clip ended.
+    GotUp,
+    /// Its pose from the host was not finite and was ignored, or its own numbers went out of range and it was put
+    /// back in its animation.
+    Fault,
+}
+
+/// Counts from the steps that have finished.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// How many steps these counts cover. On the GPU it trails [`World::steps`](crate::World::steps).
+    pub steps: u64,
+    /// The ragdolls that the last of them simulated: neither asleep nor animated.
+    pub awake: u32,
+    /// Contacts left out because a body had more than 8, or a ragdoll more than 60 neighbours. The widest gaps go.
+    pub dropped_contacts: u64,
+    /// Events left out because a step had more than its capacity, or because nobody collected them.
+    pub dropped_events: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Arrivals {
+    pub events: VecDeque<Event>,
+    pub statistics: Statistics,
+    /// Where each pool's slots start.
+    pub first_slots: Vec<u32>,
+}
+
+/// Shared with the callbacks of readbacks.
+#[derive(Clone, Default)]
+pub(crate) struct Inbox(Arc<Mutex<Arrivals>>);
+
+impl Inbox {
+    pub fn lock(&self) -> MutexGuard<'_, Arrivals> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Arrivals {
+    /// The handle for a slot among those of all pools.
+    pub fn ragdoll(&self, slot: u32, generation: u32) -> RagdollId {
+        let rig = self.first_slots.partition_point(|&first| first <= slot).saturating_sub(1);
+        RagdollId { rig: RigId(rig as u32), slot: slot - self.first_slots[rig], generation }
+    }
+
+    pub fn receive_step(&mut self, step: u64, rows: &[Row]) {
+        let report = StepReport::read(rows);
+        let records = rows[STEP_REPORT_ROWS as usize..].chunks_exact(EVENT_RECORD_ROWS as usize);
+        let mut records: Vec<EventRecord> = records.take(report.events as usize).map(EventRecord::read).collect();
+        records.sort_unstable_by_key(|record| record.slot);
+        for record in records {
+            let ragdoll = self.ragdoll(record.slot, record.generation);
+            self.events.extend(kinds(&record).map(|kind| Event { step, ragdoll, kind }));
+        }
+        let waiting = self.events.len();
+        if waiting > MOST_WAITING_EVENTS {
+            self.events.retain(|event| !matches!(event.kind, EventKind::Impact { .. }));
+            self.events.drain(..self.events.len().saturating_sub(MOST_WAITING_EVENTS / 2));
+        }
+        let statistics = &mut self.statistics;
+        statistics.steps = step + 1;
+        statistics.awake = report.solved;
+        statistics.dropped_contacts += u64::from(report.dropped_contacts);
+        statistics.dropped_events += u64::from(report.dropped_events) + (waiting - self.events.len()) as u64;
+    }
+}
+
+fn kinds(record: &EventRecord) -> impl Iterator<Item = EventKind> {
+    let [state, limb, foot, _] = record.details.to_le_bytes();
+    let point = check::joined(record.origin, record.point);
+    let happened = record.kinds;
+    [
+        (NEWS_WOKE, EventKind::Woke),
+        (NEWS_IMPACT, EventKind::Impact { limb: limb.into(), point, impulse: record.impulse, speed: record.speed }),
+        (NEWS_STEPPED, EventKind::Stepped { left: foot == 0 }),
+        (NEWS_LOST_BALANCE, EventKind::LostBalance),
+        (NEWS_KNOCKED_OUT, EventKind::KnockedOut),
+        (NEWS_FELL, EventKind::Fell),
+        (NEWS_CAME_TO, EventKind::CameTo),
+        (NEWS_RECOVERED, EventKind::Recovered),
+        (NEWS_GOT_UP, EventKind::GotUp),
+        (NEWS_FAULT, EventKind::Fault),
+        (NEWS_STATE_CHANGED, EventKind::StateChanged(State::from_mode(state.into()))),
+        (NEWS_FELL_ASLEEP, EventKind::FellAsleep),
+    ]
+    .into_iter()
+    .filter_map(move |(bit, kind)| (happened & bit != 0).then_some(kind))
+}

@@ -1,0 +1,274 @@
+//! The small values that commands take.
+
+use glam::{DVec3, Quat, Vec3};
+
+use super::{ClipId, check, layout};
+use crate::{Position, Result, Rotation, Vector};
+
+/// What moves a ragdoll's bodies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum State {
+    /// The animation does. The bodies can be hit, and push others aside.
+    Animated,
+    /// Physics does, while the picture passes from the animation to the bodies.
+    BlendingIn,
+    /// Physics does, with muscles that follow the animation.
+    Active,
+    /// Physics does, with no muscles: every strength and the assist are 0, or it is knocked out.
+    Limp,
+    /// They are on their way back to the animation, perhaps getting up.
+    BlendingOut,
+}
+
+impl State {
+    pub(crate) fn from_mode(mode: u32) -> Self {
+        match mode {
+            layout::MODE_BLENDING_IN => Self::BlendingIn,
+            layout::MODE_ACTIVE => Self::Active,
+            layout::MODE_LIMP => Self::Limp,
+            layout::MODE_BLENDING_OUT => Self::BlendingOut,
+            _ => Self::Animated,
+        }
+    }
+}
+
+/// Two things collide if each is on a layer that the other collides with. There are 16 layers, one for each bit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layers {
+    on: u16,
+    collides_with: u16,
+}
+
+impl Layers {
+    /// The layers that a thing is on, and those that it collides with.
+    pub const fn new(on: u16, collides_with: u16) -> Self {
+        Self { on, collides_with }
+    }
+
+    pub(crate) fn word(self) -> u32 {
+        u32::from(self.on) | u32::from(self.collides_with) << 16
+    }
+}
+
+/// On the first layer, colliding with all.
+impl Default for Layers {
+    fn default() -> Self {
+        Self::new(1, u16::MAX)
+    }
+}
+
+/// How a blend progresses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Curve {
+    /// At a constant rate.
+    Linear,
+    /// Slowly at both ends.
+    #[default]
+    Smooth,
+    /// Slowly at first.
+    EaseIn,
+    /// Slowly at last.
+    EaseOut,
+}
+
+/// The length and curve of a transition. A plain number of seconds converts into one.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Blend {
+    seconds: f32,
+    curve: Curve,
+}
+
+impl Blend {
+    /// A blend of `seconds` along `curve`.
+    pub const fn new(seconds: f32, curve: Curve) -> Self {
+        Self { seconds, curve }
+    }
+
+    pub(super) fn command(self, kind: u32) -> Result<layout::Command> {
+        let word = match self.curve {
+            Curve::Linear => layout::CURVE_LINEAR,
+            Curve::Smooth => layout::CURVE_SMOOTH,
+            Curve::EaseIn => layout::CURVE_EASE_IN,
+            Curve::EaseOut => layout::CURVE_EASE_OUT,
+        };
+        Ok(layout::Command {
+            word,
+            ..layout::Command::with_number(kind, check::not_negative("blend time", self.seconds)?)
+        })
+    }
+}
+
+impl From<f32> for Blend {
+    fn from(seconds: f32) -> Self {
+        Self::new(seconds, Curve::default())
+    }
+}
+
+/// A body of a rig, by its name or by its index in [`Rig::bodies`](crate::Rig::bodies).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limb<'a> {
+    /// Its name, such as `forearm_l`.
+    Name(&'a str),
+    /// Its index.
+    Index(usize),
+}
+
+impl<'a> From<&'a str> for Limb<'a> {
+    fn from(name: &'a str) -> Self {
+        Self::Name(name)
+    }
+}
+
+impl From<usize> for Limb<'_> {
+    fn from(index: usize) -> Self {
+        Self::Index(index)
+    }
+}
+
+impl Limb<'_> {
+    pub(crate) fn index_in(self, rig: &crate::Rig) -> Result<usize> {
+        match self {
+            Self::Name(name) => rig.find_body(name),
+            Self::Index(index) if index < rig.bodies().len() => Ok(index),
+            Self::Index(index) => {
+                Err(crate::Error::invalid("limb", format!("{index} is not below {}", rig.bodies().len())))
+            }
+        }
+    }
+}
+
+/// A clip, and how to play it. A plain [`ClipId`] converts into one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Playback {
+    pub(super) clip: Option<ClipId>,
+    pub(super) time: f32,
+    pub(super) speed: f32,
+    pub(super) fade: f32,
+}
+
+impl Playback {
+    /// Holds the rest pose.
+    pub const REST: Self = Self { clip: None, time: 0.0, speed: 1.0, fade: 0.0 };
+
+    /// Plays the clip from its start, at its own speed, with no fade.
+    pub fn new(clip: ClipId) -> Self {
+        Self { clip: Some(clip), ..Self::REST }
+    }
+
+    /// Starts this many seconds into the clip.
+    pub fn time(self, time: f32) -> Self {
+        Self { time, ..self }
+    }
+
+    /// Plays this many times as fast; 0 holds a frame, and less plays backwards.
+    pub fn speed(self, speed: f32) -> Self {
+        Self { speed, ..self }
+    }
+
+    /// Cross-fades from the last clip over this many seconds.
+    pub fn fade(self, fade: f32) -> Self {
+        Self { fade, ..self }
+    }
+}
+
+impl From<ClipId> for Playback {
+    fn from(clip: ClipId) -> Self {
+        Self::new(clip)
+    }
+}
+
+/// A force-limited spring from a point on a limb to a point in the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spring {
+    pub(super) target: DVec3,
+    pub(super) point: Vec3,
+    pub(super) stiffness: f32,
+    pub(super) damping: f32,
+    pub(super) max_force: f32,
+    pub(super) one_step: bool,
+}
+
+impl Spring {
+    /// Pulls the limb's centre of mass toward `target` until released, with `stiffness` in N/m, `damping` in N·s/m
+    /// and at most `max_force` in N.
+    pub fn new(target: impl Into<Position>, stiffness: f32, damping: f32, max_force: f32) -> Self {
+        Self { target: target.into().0, point: Vec3::ZERO, stiffness, damping, max_force, one_step: false }
+    }
+
+    /// Pulls at this point of the limb instead, given from its centre of mass in its own axes.
+    pub fn at(self, point: impl Into<Vector>) -> Self {
+        Self { point: point.into().0, ..self }
+    }
+
+    /// Lets go by itself after one step.
+    pub fn for_one_step(self) -> Self {
+        Self { one_step: true, ..self }
+    }
+}
+
+/// How a ragdoll starts. Whatever is not here can be [commanded](crate::Ragdoll) before its first step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spawn {
+    pub(super) position: DVec3,
+    pub(super) rotation: Quat,
+    pub(super) state: State,
+    pub(super) playback: Playback,
+    pub(super) root_velocity: Vec3,
+    pub(super) velocity: Vec3,
+    pub(super) spin: Vec3,
+    pub(super) assist: f32,
+}
+
+impl Spawn {
+    /// Active, holding the rest pose, with the ground point under that pose at `position`.
+    pub fn at(position: impl Into<Position>) -> Self {
+        Self {
+            position: position.into().0,
+            rotation: Quat::IDENTITY,
+            state: State::Active,
+            playback: Playback::REST,
+            root_velocity: Vec3::ZERO,
+            velocity: Vec3::ZERO,
+            spin: Vec3::ZERO,
+            assist: 1.0,
+        }
+    }
+
+    /// Turns it about its position.
+    pub fn rotated(self, rotation: impl Into<Rotation>) -> Self {
+        Self { rotation: rotation.into().0, ..self }
+    }
+
+    /// Starts it in another state. A blend that it starts in takes 0.3 s.
+    pub fn state(self, state: State) -> Self {
+        Self { state, ..self }
+    }
+
+    /// Starts it in a clip's pose, moving as the clip does.
+    pub fn playing(self, playback: impl Into<Playback>) -> Self {
+        Self { playback: playback.into(), ..self }
+    }
+
+    /// Moves the animation's root, so that a clip that walks on the spot travels.
+    pub fn root_velocity(self, velocity: impl Into<Vector>) -> Self {
+        Self { root_velocity: velocity.into().0, ..self }
+    }
+
+    /// Throws a simulated ragdoll. This and [`spin`](Self::spin) replace the motion that it has from its clip and root.
+    pub fn velocity(self, velocity: impl Into<Vector>) -> Self {
+        Self { velocity: velocity.into().0, ..self }
+    }
+
+    /// Spins a simulated ragdoll about its centre of mass, in rad/s.
+    pub fn spin(self, spin: impl Into<Vector>) -> Self {
+        Self { spin: spin.into().0, ..self }
+    }
+
+    /// Sets the [assist](crate::Ragdoll::set_assist). A limp ragdoll has none.
+    pub fn assist(self, assist: f32) -> Self {
+        Self { assist, ..self }
+    }
+}

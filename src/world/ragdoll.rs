@@ -1,0 +1,391 @@
+//! The commands for one ragdoll. `shaders/stages/life/commands.wgsl` carries them out.
+
+use glam::{DVec3, Vec3};
+
+use super::bake::clip::decomposed;
+use super::layout::*;
+use super::{Blend, Layers, Limb, Playback, Pool, RagdollId, RigId, Spawn, Spring, State, World, check};
+use crate::{Error, Position, Result, Rotation, Transform, Vector};
+
+const SPAWN_BLEND_SECONDS: f32 = 0.3;
+
+/// Commands one ragdoll. Commands take effect in the order given, at the start of the next `advance` or `step`.
+///
+/// A method that returns an error has changed nothing. The causes are a number that is not finite or is out of range,
+/// and a limb that the rig does not have.
+pub struct Ragdoll<'w> {
+    pub(super) world: &'w mut World,
+    pub(super) id: RagdollId,
+}
+
+impl Command {
+    pub(super) fn new(kind: u32) -> Self {
+        Self { kind, ..Self::default() }
+    }
+
+    pub(super) fn with_number(kind: u32, number: f32) -> Self {
+        Self { numbers: [number, 0.0, 0.0, 0.0], ..Self::new(kind) }
+    }
+
+    pub(super) fn at(self, position: DVec3) -> Self {
+        let (whole, part) = check::split(position);
+        Self { whole, part, ..self }
+    }
+
+    fn placing(kind: u32, position: impl Into<Position>, rotation: impl Into<Rotation>) -> Result<Self> {
+        let numbers = check::rotation("rotation", rotation)?.into();
+        Ok(Self { numbers, ..Self::new(kind) }.at(check::position("position", position)?))
+    }
+
+    fn playing(rig: RigId, playback: Playback) -> Result<Self> {
+        if playback.clip.is_some_and(|clip| clip.rig != rig) {
+            return Err(Error::invalid("clip", "it was added for another rig"));
+        }
+        let time = check::within("clip time", playback.time, -1e6..=1e6)?;
+        let speed = check::within("clip speed", playback.speed, -100.0..=100.0)?;
+        let numbers = [time, speed, check::not_negative("fade time", playback.fade)?, 0.0];
+        Ok(Self { word: playback.clip.map_or(0, |clip| clip.index), numbers, ..Self::new(COMMAND_PLAY) })
+    }
+
+    fn throwing(velocity: impl Into<Vector>, spin: impl Into<Vector>) -> Result<Self> {
+        let numbers = check::velocity("spin", spin)?.extend(0.0).into();
+        Ok(Self { vector: check::velocity("velocity", velocity)?, numbers, ..Self::new(COMMAND_VELOCITY) })
+    }
+
+    fn for_bodies(kind: u32, what: &str, value: f32, bodies: std::ops::Range<usize>) -> Result<Self> {
+        Ok(Self {
+            body: bodies.start as u32,
+            word: bodies.end as u32,
+            ..Self::with_number(kind, check::share(what, value)?)
+        })
+    }
+}
+
+impl World {
+    /// Adds a ragdoll to a rig's pool.
+    ///
+    /// # Errors
+    /// The pool is full, a handle is not of this world or this rig, or a number cannot be used.
+    pub fn spawn(&mut self, rig: RigId, spawn: Spawn) -> Result<RagdollId> {
+        let pool = self.pool(rig)?;
+        if pool.slots.taken() == pool.capacity {
+            return Err(Error::Full { what: "another ragdoll of this rig".into(), capacity: pool.capacity.into() });
+        }
+        let mut first = Command::placing(COMMAND_SPAWN, spawn.position, spawn.rotation)?;
+        first.vector = check::velocity("root velocity", spawn.root_velocity)?;
+        first.word = if pool.rig.biped().is_some() { BALANCES } else { 0 };
+        let play = pool.check_clip(spawn.playback).and(Command::playing(rig, spawn.playback.fade(0.0)))?;
+        let throw = Command::throwing(spawn.velocity, spawn.spin)?;
+        let is_limp = spawn.state == State::Limp;
+        let assist = check::share("assist", spawn.assist)? * f32::from(!is_limp);
+        let blend = |kind: u32, seconds: f32| Blend::from(seconds).command(kind);
+        let transition = match spawn.state {
+            State::Animated => None,
+            State::Active | State::Limp => Some(blend(COMMAND_ACTIVATE, 0.0)?),
+            State::BlendingIn => Some(blend(COMMAND_ACTIVATE, SPAWN_BLEND_SECONDS)?),
+            State::BlendingOut => Some(blend(COMMAND_DEACTIVATE, SPAWN_BLEND_SECONDS)?),
+        };
+        let rest = [
+            spawn.playback.clip.map(|_| play),
+            (assist != 1.0).then(|| Command::with_number(COMMAND_ASSIST, assist)),
+            is_limp.then_some(Command::for_bodies(COMMAND_STRENGTH, "strength", 0.0, 0..pool.rig.bodies().len())?),
+            transition,
+            (spawn.velocity != Vec3::ZERO || spawn.spin != Vec3::ZERO).then_some(throw),
+        ];
+
+        let pool = &mut self.pools[rig.0 as usize];
+        let (slot, generation) = pool.slots.take();
+        first.body = pool.first_slot + slot;
+        let mut ragdoll = Ragdoll { world: self, id: RagdollId { rig, slot, generation } };
+        std::iter::once(first).chain(rest.into_iter().flatten()).for_each(|command| ragdoll.send(command));
+        Ok(ragdoll.id)
+    }
+
+    /// Removes a ragdoll and frees its slot. Sleepers that it held up wake.
+    ///
+    /// # Errors
+    /// The handle is stale.
+    pub fn despawn(&mut self, id: RagdollId) -> Result<()> {
+        self.ragdoll(id)?.send(Command::new(COMMAND_DESPAWN));
+        self.pools[id.rig.0 as usize].slots.release(id.slot);
+        Ok(())
+    }
+
+    /// Commands a ragdoll.
+    ///
+    /// # Errors
+    /// The handle is stale.
+    pub fn ragdoll(&mut self, id: RagdollId) -> Result<Ragdoll<'_>> {
+        self.check_ragdoll(id)?;
+        Ok(Ragdoll { world: self, id })
+    }
+}
+
+#[allow(clippy::missing_errors_doc, reason = "the type says it once")]
+impl Ragdoll<'_> {
+    pub(super) fn pool(&self) -> &Pool {
+        &self.world.pools[self.id.rig.0 as usize]
+    }
+
+    pub(super) fn send(&mut self, command: Command) {
+        self.world.outbox.commands.push((self.id, Command { generation: self.id.generation, ..command }));
+    }
+
+    fn try_send(&mut self, command: Result<Command>) -> Result<&mut Self> {
+        self.send(command?);
+        Ok(self)
+    }
+
+    fn set_flags(&mut self, flags: u32, on: bool) -> &mut Self {
+        self.send(Command { word: if on { flags } else { 0 }, body: flags, ..Command::new(COMMAND_FLAGS) });
+        self
+    }
+
+    fn body<'a>(&self, limb: impl Into<Limb<'a>>) -> Result<usize> {
+        limb.into().index_in(&self.pool().rig)
+    }
+
+    /// Bodies are in depth-first order, so a subtree is a range.
+    fn subtree<'a>(&self, limb: impl Into<Limb<'a>>) -> Result<std::ops::Range<usize>> {
+        let (top, bodies) = (self.body(limb)?, self.pool().rig.bodies());
+        Ok(top..(top + 1..bodies.len()).find(|&body| bodies[body].parent() < Some(top)).unwrap_or(bodies.len()))
+    }
+
+    /// Plays a clip. While the ragdoll gets up, this is the clip that it returns to.
+    pub fn play(&mut self, playback: impl Into<Playback>) -> Result<&mut Self> {
+        let playback = playback.into();
+        self.try_send(self.pool().check_clip(playback).and(Command::playing(self.id.rig, playback)))
+    }
+
+    /// Follows a pose in place of a clip: a local transform for each bone of the rig's skeleton. Give one every frame.
+    pub fn set_pose(&mut self, local: &[Transform]) -> Result<&mut Self> {
+        let skeleton = self.pool().rig.skeleton();
+        if local.len() != skeleton.len() {
+            return Err(Error::invalid(
+                "pose",
+                format!("it has {} bones, and the skeleton {}", local.len(), skeleton.len()),
+            ));
+        }
+        let mut rows = Vec::with_capacity(local.len() * BONE_POSE_ROWS as usize);
+        for (bone, matrix) in skeleton.model_pose(local).iter().enumerate() {
+            if !matrix.is_finite() {
+                return Err(Error::invalid("pose", format!("bone `{}` is not finite", skeleton.name(bone))));
+            }
+            let Transform { translation, rotation, scale } = decomposed(matrix);
+            rows.extend(BonePose { rotation: rotation.into(), translation, scale, ..Default::default() }.rows());
+        }
+        self.follow_pose_buffer()?;
+        self.world.outbox.poses.insert((self.id.rig, self.id.slot), rows);
+        Ok(self)
+    }
+
+    /// Follows its part of the rig's [pose buffer](crate::GpuWorld::pose_buffer), until the next [`play`](Self::play).
+    pub fn follow_pose_buffer(&mut self) -> Result<&mut Self> {
+        self.world.use_pose_buffer(self.id.rig)?;
+        Ok(self.set_flags(HOST_POSED | AIM_MOVES, true))
+    }
+
+    /// Moves the animation's root, evenly over the next frame's steps. An animated ragdoll goes with it, and an
+    /// active one is drawn after it by the assist.
+    pub fn move_root(&mut self, position: impl Into<Position>, rotation: impl Into<Rotation>) -> Result<&mut Self> {
+        self.try_send(Command::placing(COMMAND_MOVE_ROOT, position, rotation))
+    }
+
+    /// Keeps the animation's root moving, so that a clip that walks on the spot travels.
+    pub fn set_root_velocity(&mut self, velocity: impl Into<Vector>) -> Result<&mut Self> {
+        let vector = check::velocity("root velocity", velocity)?;
+        self.try_send(Ok(Command { vector, ..Command::new(COMMAND_ROOT_VELOCITY) }))
+    }
+
+    /// Puts the ragdoll elsewhere at once, in its animation's pose. A simulated one stays simulated.
+    pub fn teleport(&mut self, position: impl Into<Position>, rotation: impl Into<Rotation>) -> Result<&mut Self> {
+        self.try_send(Command::placing(COMMAND_TELEPORT, position, rotation))
+    }
+
+    /// Makes it animated at once, at the root that the host last gave it.
+    pub fn reset(&mut self) -> &mut Self {
+        self.send(Command::new(COMMAND_RESET));
+        self
+    }
+
+    /// Hands it to physics, in place and with each limb's velocity of the moment.
+    pub fn activate(&mut self, blend: impl Into<Blend>) -> Result<&mut Self> {
+        self.try_send(blend.into().command(COMMAND_ACTIVATE))
+    }
+
+    /// Activates it with a velocity in place of the animation's, and an impulse shared as in a [hit](Self::hit).
+    pub fn activate_with(
+        &mut self,
+        blend: impl Into<Blend>,
+        velocity: impl Into<Vector>,
+        impulse: impl Into<Vector>,
+        point: impl Into<Position>,
+    ) -> Result<&mut Self> {
+        let hit = Self::blow(COMMAND_HIT, NEAREST_BODY, impulse)?.at(check::position("point of a hit", point)?);
+        for command in [blend.into().command(COMMAND_ACTIVATE)?, Command::throwing(velocity, Vec3::ZERO)?, hit] {
+            self.send(command);
+        }
+        Ok(self)
+    }
+
+    /// Blends back to the animation at the root that the host last gave it, wherever the body has got to.
+    pub fn deactivate(&mut self, blend: impl Into<Blend>) -> Result<&mut Self> {
+        self.try_send(blend.into().command(COMMAND_DEACTIVATE))
+    }
+
+    /// Blends back to the animation where the body is, getting up first if it is lying.
+    /// [`Summary::root_position`](crate::Summary::root_position) then tells where it stands.
+    pub fn recover(&mut self, seconds: f32) -> Result<&mut Self> {
+        self.try_send(Blend::from(seconds).command(COMMAND_RECOVER))
+    }
+
+    /// Has it [recover](Self::recover) by itself once it is still, after a fall or after a blow that activated it.
+    pub fn set_auto_recover(&mut self, on: bool) -> &mut Self {
+        self.set_flags(AUTO_RECOVERS, on)
+    }
+
+    /// Drops all its muscles for a while, activating it if need be.
+    pub fn knock_out(&mut self, seconds: f32) -> Result<&mut Self> {
+        self.try_send(Blend::from(seconds).command(COMMAND_KNOCK_OUT))
+    }
+
+    /// Switched off, it is reset to its animation and has no bodies for anything to hit. Activating switches it on.
+    pub fn set_simulated(&mut self, on: bool) -> &mut Self {
+        if !on {
+            self.reset();
+        }
+        self.set_flags(SWITCHED_OFF, !on)
+    }
+
+    /// Holds its root body exactly where the animation has it, whatever pulls at the rest.
+    pub fn set_pinned(&mut self, on: bool) -> &mut Self {
+        self.set_flags(PINNED, on)
+    }
+
+    /// Whether a biped keeps its balance, steps and braces for a fall. Without that it only follows its clip.
+    pub fn set_balance(&mut self, on: bool) -> &mut Self {
+        self.set_flags(BALANCES, on && self.pool().rig.biped().is_some());
+        self.set_flags(STAGGERS, false)
+    }
+
+    /// Sets the outside help, 0 to 1: a bounded force and torque toward the animation's root, while the ragdoll
+    /// touches something. It never lifts more than half the weight. At 0 only joint torques and contacts act.
+    pub fn set_assist(&mut self, assist: f32) -> Result<&mut Self> {
+        self.try_send(check::share("assist", assist).map(|assist| Command::with_number(COMMAND_ASSIST, assist)))
+    }
+
+    /// Sets the strength of every joint, 0 to 1. It scales the gains and the torque cap.
+    pub fn set_strength(&mut self, strength: f32) -> Result<&mut Self> {
+        self.set_subtree_strength(0, strength)
+    }
+
+    /// Sets the strength of the joint above one limb.
+    pub fn set_joint_strength<'a>(&mut self, limb: impl Into<Limb<'a>>, strength: f32) -> Result<&mut Self> {
+        let body = self.body(limb)?;
+        self.try_send(Command::for_bodies(COMMAND_STRENGTH, "strength", strength, body..body + 1))
+    }
+
+    /// Sets the strength of the joint above a limb and of all beyond it.
+    pub fn set_subtree_strength<'a>(&mut self, limb: impl Into<Limb<'a>>, strength: f32) -> Result<&mut Self> {
+        self.try_send(Command::for_bodies(COMMAND_STRENGTH, "strength", strength, self.subtree(limb)?))
+    }
+
+    /// Sets what the picture shows of every joint: 0 is the animation and 1 the simulation. A root body at 0 is pinned.
+    pub fn set_weight(&mut self, weight: f32) -> Result<&mut Self> {
+        self.set_subtree_weight(0, weight)
+    }
+
+    /// Sets the weight of the joint above one limb.
+    pub fn set_joint_weight<'a>(&mut self, limb: impl Into<Limb<'a>>, weight: f32) -> Result<&mut Self> {
+        let body = self.body(limb)?;
+        self.try_send(Command::for_bodies(COMMAND_WEIGHT, "weight", weight, body..body + 1))
+    }
+
+    /// Sets the weight of the joint above a limb and of all beyond it.
+    pub fn set_subtree_weight<'a>(&mut self, limb: impl Into<Limb<'a>>, weight: f32) -> Result<&mut Self> {
+        self.try_send(Command::for_bodies(COMMAND_WEIGHT, "weight", weight, self.subtree(limb)?))
+    }
+
+    /// Gives a simulated ragdoll the motion of one rigid body, in m/s and in rad/s about its centre of mass.
+    pub fn set_velocity(&mut self, velocity: impl Into<Vector>, spin: impl Into<Vector>) -> Result<&mut Self> {
+        self.try_send(Command::throwing(velocity, spin))
+    }
+
+    fn blow(kind: u32, body: u32, impulse: impl Into<Vector>) -> Result<Command> {
+        Ok(Command { body, vector: check::vector("impulse", impulse)?, ..Command::new(kind) })
+    }
+
+    /// An impulse in N·s at a limb's centre of mass, and nothing else. An animated ragdoll ignores it.
+    pub fn impulse<'a>(&mut self, limb: impl Into<Limb<'a>>, impulse: impl Into<Vector>) -> Result<&mut Self> {
+        self.impulse_at(limb, impulse, Vec3::ZERO)
+    }
+
+    /// The same at a point of the limb, given from its centre of mass in its own axes.
+    pub fn impulse_at<'a>(
+        &mut self,
+        limb: impl Into<Limb<'a>>,
+        impulse: impl Into<Vector>,
+        point: impl Into<Vector>,
+    ) -> Result<&mut Self> {
+        let numbers = check::velocity("point on a limb", point)?.extend(0.0).into();
+        let blow = Self::blow(COMMAND_IMPULSE, self.body(limb)? as u32, impulse)?;
+        self.try_send(Ok(Command { numbers, ..blow }))
+    }
+
+    /// A blow at a point in the world. The nearest limb takes the hit share and the whole body the rest, the joints
+    /// there weaken for a moment, and a blow of at least the wake impulse activates an animated character.
+    pub fn hit(&mut self, point: impl Into<Position>, impulse: impl Into<Vector>) -> Result<&mut Self> {
+        let point = check::position("point of a hit", point)?;
+        self.try_send(Self::blow(COMMAND_HIT, NEAREST_BODY, impulse).map(|blow| blow.at(point)))
+    }
+
+    /// A [hit](Self::hit) at a limb's centre of mass.
+    pub fn hit_limb<'a>(&mut self, limb: impl Into<Limb<'a>>, impulse: impl Into<Vector>) -> Result<&mut Self> {
+        self.try_send(Self::blow(COMMAND_HIT, self.body(limb)? as u32, impulse))
+    }
+
+    /// A blow to the whole body alike. It activates as a [hit](Self::hit) does, and weakens nothing.
+    pub fn shove(&mut self, impulse: impl Into<Vector>) -> Result<&mut Self> {
+        self.try_send(Self::blow(COMMAND_HIT, EVERY_BODY, impulse))
+    }
+
+    /// Attaches a spring to a limb, in place of any other, and activates the ragdoll. Call it again to move the target.
+    pub fn grab<'a>(&mut self, limb: impl Into<Limb<'a>>, spring: Spring) -> Result<&mut Self> {
+        let command = Command {
+            body: self.body(limb)? as u32,
+            word: spring.one_step.into(),
+            vector: check::velocity("point on a limb", spring.point)?,
+            numbers: [
+                check::not_negative("stiffness", spring.stiffness)?,
+                check::not_negative("damping", spring.damping)?,
+                check::not_negative("maximum force", spring.max_force)?,
+                0.0,
+            ],
+            ..Command::new(COMMAND_GRAB)
+        };
+        self.try_send(check::position("target of a spring", spring.target).map(|target| command.at(target)))
+    }
+
+    /// Lets go of the spring.
+    pub fn release(&mut self) -> &mut Self {
+        self.set_flags(GRABBED, false)
+    }
+
+    /// Chooses the ragdolls and colliders that it collides with, and the queries that find it.
+    pub fn set_layers(&mut self, layers: Layers) -> &mut Self {
+        self.send(Command { word: layers.word(), ..Command::new(COMMAND_LAYERS) });
+        self
+    }
+
+    /// Gives it a floor of its own at this height, or with `None` the world's again.
+    pub fn set_floor(&mut self, height: Option<f32>) -> Result<&mut Self> {
+        let Some(height) = height else { return Ok(self.set_flags(OWN_FLOOR, false)) };
+        self.try_send(check::position("floor", [0.0, height, 0.0]).map(|_| Command::with_number(COMMAND_FLOOR, height)))
+    }
+
+    /// Sets the colour that its [`Instance`](crate::Instance) carries: red, green, blue and alpha in sRGB.
+    pub fn set_tint(&mut self, tint: [u8; 4]) -> &mut Self {
+        self.send(Command { word: u32::from_le_bytes(tint), ..Command::new(COMMAND_TINT) });
+        self
+    }
+}

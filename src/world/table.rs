@@ -1,0 +1,89 @@
+//! The host's copy of the table: rigs, clips, colliders and meshes, which the stages only read.
+
+use std::ops::Range;
+
+use super::layout::Row;
+use crate::{Error, Result};
+
+pub(crate) struct Table {
+    rows: Vec<Row>,
+    /// Sorted, and never touching.
+    free: Vec<Range<u32>>,
+    /// What the back end has yet to be sent.
+    changed: Vec<Range<u32>>,
+    most_rows: u32,
+}
+
+impl Table {
+    pub fn new(most_rows: u32) -> Self {
+        // Row 0 is left out so that an address of 0 can mean none.
+        Self { rows: vec![Row::default()], free: Vec::new(), changed: Vec::new(), most_rows }
+    }
+
+    pub fn len(&self) -> u32 {
+        self.rows.len() as u32
+    }
+
+    pub fn rows(&self, range: Range<u32>) -> &[Row] {
+        &self.rows[range.start as usize..range.end as usize]
+    }
+
+    /// Refuses what would not fit, before anyone spends time or memory on making it.
+    pub fn check_room(&self, what: &str, rows: u64) -> Result<()> {
+        let spare = u64::from(self.most_rows - self.len());
+        if rows <= spare || self.free.iter().any(|range| range.len() as u64 >= rows) {
+            return Ok(());
+        }
+        let what = format!("{what} of {} bytes beside the rigs, clips and meshes already added", rows * 16);
+        Err(Error::Full { what, capacity: spare * 16 })
+    }
+
+    pub fn add(&mut self, what: &str, rows: &[Row]) -> Result<Range<u32>> {
+        self.check_room(what, rows.len() as u64)?;
+        let length = rows.len() as u32;
+        let start = match self.free.iter_mut().find(|range| range.len() >= rows.len()) {
+            Some(range) => {
+                range.start += length;
+                range.start - length
+            }
+            None => {
+                self.rows.resize(self.rows.len() + rows.len(), Row::default());
+                self.len() - length
+            }
+        };
+        self.write(start, rows);
+        Ok(start..start + length)
+    }
+
+    pub fn remove(&mut self, range: Range<u32>) {
+        self.free.push(range);
+        merge(&mut self.free, 0);
+    }
+
+    pub fn write(&mut self, at: u32, rows: &[Row]) {
+        self.rows[at as usize..][..rows.len()].copy_from_slice(rows);
+        self.changed.push(at..at + rows.len() as u32);
+    }
+
+    pub fn change_all(&mut self) {
+        self.changed.push(0..self.len());
+    }
+
+    pub fn take_changes(&mut self) -> Vec<Range<u32>> {
+        // Sending a few rows again is cheaper than another copy command.
+        merge(&mut self.changed, 64);
+        std::mem::take(&mut self.changed)
+    }
+}
+
+fn merge(ranges: &mut Vec<Range<u32>>, across: u32) {
+    ranges.retain(|range| !range.is_empty());
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|next, last| {
+        let joins = next.start <= last.end + across;
+        if joins {
+            last.end = last.end.max(next.end);
+        }
+        joins
+    });
+}
