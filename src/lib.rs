@@ -11,6 +11,8 @@ pub mod import;
 #[cfg(feature = "render")]
 pub mod render;
 mod rig;
+#[cfg(test)]
+mod shader_tests;
 mod world;
 
 pub use anim::{
@@ -31,3 +33,7 @@ pub use world::{
     RayHit, Reactions, Readback, RigId, Settings, Spawn, Spring, State, Statistics, Summary, World,
 };
 pub use {glam, wgpu};
+
+#[cfg(all(doctest, feature = "cpu", feature = "render"))]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingGuide;

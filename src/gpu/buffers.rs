@@ -3,6 +3,7 @@
 use wgpu::BufferUsages as Usage;
 
 use super::Outputs;
+use super::flight::Pulse;
 use super::kernels::{Kernels, PICTURE_BINDINGS, STEP_BINDINGS};
 use crate::world::batch::{Batch, Space};
 use crate::world::layout::WORKGROUP_LANES;
@@ -24,6 +25,7 @@ pub fn binding_bytes(device: &wgpu::Device) -> u64 {
 
 pub struct Buffers {
     device: wgpu::Device,
+    pulse: Pulse,
     table: wgpu::Buffer,
     pub state: wgpu::Buffer,
     tally: wgpu::Buffer,
@@ -51,7 +53,7 @@ impl Buffers {
     pub fn new(device: &wgpu::Device) -> Self {
         let [table, state, tally, results] =
             ["table", "state", "tally", "results"].map(|name| buffer(device, name, 0, STORAGE));
-        Self { device: device.clone(), table, state, tally, results, pools: Vec::new() }
+        Self { device: device.clone(), pulse: Pulse::new(device), table, state, tally, results, pools: Vec::new() }
     }
 
     pub fn of(&self, space: Space) -> &wgpu::Buffer {
@@ -73,8 +75,9 @@ impl Buffers {
         self.pools.iter().flat_map(of_pool).chain(shared).sum()
     }
 
-    /// Gives every pool its own buffers.
+    /// Gives every pool its own buffers. Whatever touches the device starts here, so this is where its loss is found.
     pub fn add_pools(&mut self, world: &World) -> Result<()> {
+        self.pulse.check(&self.device)?;
         for pool in &world.pools[self.pools.len()..] {
             let (footprint, lanes) = (pool.footprint(), u64::from(pool.capacity.next_multiple_of(WORKGROUP_LANES)));
             let (joints, bodies) = (pool.rig.skin().joints().len() as u32, pool.rig.bodies().len() as u32);

@@ -4,7 +4,7 @@
 //! travels in the callback of its readback: if the host drops the encoder, that is dropped uncalled, and the batch
 //! goes back to the world.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
 use wgpu::BufferUsages as Usage;
 
@@ -12,6 +12,7 @@ use super::buffers::{Outgrown, buffer};
 use crate::world::batch::{Batch, Outbox};
 use crate::world::layout::Params;
 use crate::world::readback::Reader;
+use crate::{Error, Result};
 
 /// Staging beyond this size is not kept for a frame that needs less than a quarter of it.
 const LARGE_STAGING_BYTES: u64 = 1 << 20;
@@ -124,5 +125,27 @@ impl Drop for Flight {
         if landed.spare.len() < MOST_SPARE {
             landed.spare.push(self.staging.clone());
         }
+    }
+}
+
+/// Tells whether the device is lost, without taking the host's callback for that.
+///
+/// A lost device hands out invalid buffers in silence, and using one is then a validation error. But it refuses a
+/// mapping at once, where a live device leaves the request waiting.
+pub struct Pulse(wgpu::Buffer);
+
+impl Pulse {
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self(buffer(device, "sinew pulse", 0, Usage::MAP_READ))
+    }
+
+    pub fn check(&self, device: &wgpu::Device) -> Result<()> {
+        // The buffer itself is invalid if the device was lost before it was made.
+        let _scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let (sender, answer) = mpsc::sync_channel(1);
+        self.0.map_async(wgpu::MapMode::Read, .., move |mapped| _ = sender.send(mapped.is_err()));
+        let was_refused = answer.try_recv() == Ok(true);
+        self.0.unmap();
+        if was_refused { Err(Error::Device("it was lost; restore a snapshot on a new one".into())) } else { Ok(()) }
     }
 }

@@ -98,6 +98,7 @@ pub struct Instance {
     /// The point that the slot's other positions are relative to, in whole metres, so exact in `f32`.
     pub origin: [f32; 3],
     /// One of [`Self::EMPTY`] to [`Self::BLENDING_OUT`] under [`Self::STATE_MASK`], and the flag [`Self::ASLEEP`].
+    /// The other bits are private.
     pub state: u32,
     /// The low corner of a box that holds every skinned vertex.
     pub bounds_min: [f32; 3],

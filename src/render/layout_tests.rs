@@ -1,4 +1,4 @@
-//! Validates every drawing shader, and compares its structs and constants with Rust's.
+//! Compares the drawing shaders' structs and constants with Rust's.
 
 use std::mem::offset_of;
 
@@ -9,13 +9,11 @@ use super::model::Draw;
 use super::pipelines;
 use super::stage::backdrop::{self, Backdrop};
 use crate::Instance;
+use crate::shader_tests::parse;
 
-fn parse(source: &str) -> naga::Module {
-    let module =
-        naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
-    let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
-    validator.validate(&module).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
-    module
+/// Every drawing shader, as the device gets it.
+pub fn sources() -> [(&'static str, String); 3] {
+    [("cull", pipelines::cull_source()), ("characters", pipelines::characters_source()), ("stage", backdrop::source())]
 }
 
 fn layout<'a>(module: &'a naga::Module, name: &str) -> (usize, Vec<(&'a str, usize)>) {
@@ -33,22 +31,22 @@ macro_rules! assert_layout {
 
 #[test]
 fn structs_match() {
-    let cull = parse(&pipelines::cull_source());
+    let cull = parse(&pipelines::cull_source()).0;
     assert_layout!(&cull, "SinewInstance", Instance: origin state bounds_min tint bounds_max generation);
     assert_layout!(&cull, "Draw", Draw: index_count instance_count first_index base_vertex first_instance);
-    let characters = parse(&pipelines::characters_source());
+    let characters = parse(&pipelines::characters_source()).0;
     assert_layout!(&characters, "Crowd", Crowd:
         joint_count body_count capacity slots_in_use material_count first_error error_ratio line_lift);
     assert_layout!(&characters, "Frame", Frame:
         clip_from_local origin pixel_scale eye to_sun encode_srgb sun_color haze_start sky_color haze_density
         ground_color cascade_count haze_color shadow_texel shadow_from_local);
-    let stage = parse(&backdrop::source());
+    let stage = parse(&backdrop::source()).0;
     assert_layout!(&stage, "Backdrop", Backdrop: local_from_clip pattern_shift floor_height floor_radius);
 }
 
 #[test]
 fn constants_match() {
-    let module = parse(&pipelines::cull_source());
+    let module = parse(&pipelines::cull_source()).0;
     for (name, expected) in [
         ("SINEW_EMPTY", Instance::EMPTY),
         ("SINEW_ANIMATED", Instance::ANIMATED),

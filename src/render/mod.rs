@@ -10,7 +10,7 @@ mod counts;
 mod crowd;
 mod frame;
 #[cfg(test)]
-mod layout_tests;
+pub(crate) mod layout_tests;
 mod levels;
 mod lines;
 mod model;

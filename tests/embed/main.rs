@@ -1,0 +1,12 @@
+//! The library as a guest in a host's frame, with the real simulation behind its outputs.
+
+mod frames;
+mod host;
+mod limits;
+mod outputs;
+#[path = "../physics/support.rs"]
+#[allow(dead_code, reason = "the physics tests use the rest")]
+mod physics;
+mod pixels;
+mod poses;
+mod skinning;
