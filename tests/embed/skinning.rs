@@ -8,8 +8,8 @@ use sinew::{Character, Clip, Playback, Spawn, State};
 use crate::host::*;
 use crate::physics::space;
 
-const MOMENTS: u32 = 13;
-const MOST_CLIPS: usize = 9;
+const MOMENTS: u32 = 113;
+const MOST_CLIPS: usize = 14;
 
 fn files_under(folder: &Path) -> Vec<PathBuf> {
     let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
