@@ -11,6 +11,8 @@ pub mod import;
 #[cfg(feature = "render")]
 pub mod render;
 mod rig;
+#[cfg(feature = "scene")]
+pub mod scene;
 #[cfg(test)]
 mod shader_tests;
 mod world;

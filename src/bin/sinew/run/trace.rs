@@ -1,0 +1,189 @@
+//! The trace: a run's bodies and events, as JSON Lines.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+use sinew::glam::{Quat, Vec3};
+use sinew::{BodyReading, Event, EventKind, RagdollId, RagdollReading, Result, Rig, State};
+
+use crate::output::OutputFile;
+use crate::session::Session;
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Header<'a> {
+    version: u32,
+    backend: &'static str,
+    adapter: Option<String>,
+    ragdolls: Vec<usize>,
+    rigs: Vec<RigEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct RigEntry<'a> {
+    bodies: Vec<BodyEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct BodyEntry<'a> {
+    name: &'a str,
+    parent: Option<usize>,
+    mass: f32,
+    inertia: [f32; 6],
+    rest: Vec<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    anchor: Option<[f32; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parent_anchor: Option<[f32; 3]>,
+    capsules: Vec<Vec<f32>>,
+}
+
+#[derive(Serialize)]
+struct Line {
+    time: f64,
+    events: Vec<EventEntry>,
+    ragdolls: Vec<Option<RagdollEntry>>,
+}
+
+#[derive(Serialize)]
+struct EventEntry {
+    kind: &'static str,
+    ragdoll: usize,
+    step: u64,
+    #[serde(flatten)]
+    details: Option<Details>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Details {
+    Impact { limb: usize, point: [f64; 3], impulse: f32, speed: f32 },
+    State { state: &'static str },
+    Step { foot: &'static str },
+}
+
+#[derive(Serialize)]
+struct RagdollEntry {
+    state: &'static str,
+    asleep: bool,
+    bodies: Vec<Motion>,
+}
+
+/// Position, rotation, velocity and spin.
+#[derive(Serialize)]
+struct Motion(f64, f64, f64, f32, f32, f32, f32, f32, f32, f32, f32, f32, f32);
+
+pub struct Trace {
+    file: OutputFile,
+    /// Each ragdoll's place in spawn order.
+    indices: HashMap<RagdollId, usize>,
+    /// Those since the last line.
+    events: Vec<EventEntry>,
+}
+
+impl Trace {
+    /// Writes the description of the run, and the line for time 0.
+    pub fn begin(file: OutputFile, session: &mut Session, adapter: Option<String>) -> Result<Self> {
+        let (ragdolls, characters) = (session.performance.ragdolls(), session.performance.characters());
+        let mut trace = Self { file, indices: ragdolls.iter().copied().zip(0..).collect(), events: Vec::new() };
+        let rig_indices: HashMap<_, usize> = characters.iter().map(|(rig, _)| *rig).zip(0..).collect();
+        trace.write(&Header {
+            version: VERSION,
+            backend: session.world.kind().name(),
+            adapter,
+            ragdolls: ragdolls.iter().map(|id| rig_indices[&id.rig()]).collect(),
+            rigs: characters.iter().map(|(_, character)| rig_entry(character.rig())).collect(),
+        })?;
+        trace.write_line(session)?;
+        Ok(trace)
+    }
+
+    /// Keeps an event for the next line.
+    pub fn hold(&mut self, event: Event) {
+        let details = match event.kind {
+            EventKind::Impact { limb, point, impulse, speed, .. } => {
+                Some(Details::Impact { limb, point: point.into(), impulse, speed })
+            }
+            EventKind::StateChanged(state) => Some(Details::State { state: state_name(state) }),
+            EventKind::Stepped { left, .. } => Some(Details::Step { foot: if left { "left" } else { "right" } }),
+            _ => None,
+        };
+        let entry = |&ragdoll: &usize| EventEntry { kind: event_name(event.kind), ragdoll, step: event.step, details };
+        self.events.extend(self.indices.get(&event.ragdoll).map(entry));
+    }
+
+    pub fn write_line(&mut self, session: &mut Session) -> Result<()> {
+        let mut ragdolls: Vec<Option<RagdollEntry>> = self.indices.iter().map(|_| None).collect();
+        for RagdollReading { summary, bodies, .. } in session.readings()? {
+            let (state, bodies) = (state_name(summary.state), bodies.iter().map(motion).collect());
+            ragdolls[self.indices[&summary.ragdoll]] = Some(RagdollEntry { state, asleep: summary.asleep, bodies });
+        }
+        let line = Line { time: session.time(), events: std::mem::take(&mut self.events), ragdolls };
+        self.write(&line)
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.file.commit()
+    }
+
+    fn write(&mut self, value: &impl Serialize) -> Result<()> {
+        serde_json::to_writer(&mut self.file, value).map_err(|error| self.file.fault(error))?;
+        self.file.append(b"\n")
+    }
+}
+
+fn rig_entry(rig: &Rig) -> RigEntry<'_> {
+    let entries = rig.bodies().iter().map(|body| {
+        let ([x, y, z], center) = (body.inertia().to_cols_array_2d(), body.center());
+        let anchor_from = |center: Vec3| body.joint().map(|joint| (joint.anchor() - center).to_array());
+        let capsule = |capsule: &sinew::Capsule| {
+            [(capsule.a - center).as_ref(), (capsule.b - center).as_ref(), [capsule.radius].as_slice()].concat()
+        };
+        BodyEntry {
+            name: body.name(),
+            parent: body.parent(),
+            mass: body.mass(),
+            inertia: [x[0], y[1], z[2], x[1], x[2], y[2]],
+            rest: center.to_array().into_iter().chain(Quat::IDENTITY.to_array()).collect(),
+            anchor: anchor_from(center),
+            parent_anchor: body.parent().and_then(|parent| anchor_from(rig.bodies()[parent].center())),
+            capsules: body.capsules().iter().map(capsule).collect(),
+        }
+    });
+    RigEntry { bodies: entries.collect() }
+}
+
+fn motion(body: &BodyReading) -> Motion {
+    let (p, q, v, w) = (body.position, body.rotation, body.velocity, body.spin);
+    Motion(p.x, p.y, p.z, q.x, q.y, q.z, q.w, v.x, v.y, v.z, w.x, w.y, w.z)
+}
+
+pub fn state_name(state: State) -> &'static str {
+    match state {
+        State::Animated => "animated",
+        State::BlendingIn => "blending_in",
+        State::Active => "active",
+        State::Limp => "limp",
+        State::BlendingOut => "blending_out",
+        _ => "other",
+    }
+}
+
+pub fn event_name(kind: EventKind) -> &'static str {
+    match kind {
+        EventKind::Impact { .. } => "impact",
+        EventKind::FellAsleep => "fell_asleep",
+        EventKind::Woke => "woke",
+        EventKind::StateChanged(_) => "state_changed",
+        EventKind::KnockedOut => "knocked_out",
+        EventKind::CameTo => "came_to",
+        EventKind::Stepped { .. } => "stepped",
+        EventKind::LostBalance => "lost_balance",
+        EventKind::Fell => "fell",
+        EventKind::Recovered => "recovered",
+        EventKind::GotUp => "got_up",
+        EventKind::Fault => "fault",
+        _ => "other",
+    }
+}

@@ -1,0 +1,54 @@
+//! The built-in scenes. Each takes any count, and keeps its density as it grows.
+
+mod falls;
+mod people;
+mod places;
+
+use glam::DVec3;
+
+use super::Scene;
+use super::cast::{Actor, Role};
+use super::random::Random;
+use crate::{Character, Result, Rig};
+
+type Fill = fn(&mut Scene, u32, &mut Random) -> Result<()>;
+
+/// Each scene's name, usual count, length in seconds, and maker.
+const SCENES: [(&str, u32, f64, Fill); 9] = [
+    ("demo", 400, 8.0, people::demo),
+    ("drop", 1000, 5.0, falls::drop),
+    ("driven", 1000, 5.0, falls::driven),
+    ("pile", 256, 8.0, falls::pile),
+    ("stairs", 24, 5.0, places::stairs),
+    ("terrain", 100, 6.0, places::terrain),
+    ("sweeper", 150, 6.0, places::sweeper),
+    ("brawl", 24, 10.0, people::brawl),
+    ("shove", 40, 5.0, people::shove),
+];
+
+/// The names of the built-in scenes.
+pub const BUILT_IN: &[&str] = &{
+    let (mut names, mut index) = ([""; SCENES.len()], 0);
+    while index < SCENES.len() {
+        names[index] = SCENES[index].0;
+        index += 1;
+    }
+    names
+};
+
+pub fn fill(scene: &mut Scene, name: &str, count: Option<u32>) -> Result<()> {
+    SCENES.iter().filter(|entry| entry.0 == name).try_for_each(|&(_, usual, seconds, fill)| {
+        scene.seconds = seconds;
+        fill(scene, count.unwrap_or(usual), &mut Random(1))
+    })
+}
+
+/// Adds the 70 kg mannequin, and returns its role.
+fn humanoid(scene: &mut Scene) -> Result<usize> {
+    Ok(scene.add_role(Role::new(Character::mannequin(&Rig::humanoid(70.0, 1.0)?))))
+}
+
+/// A ragdoll with a tint and a phase of its own.
+fn extra(role: usize, position: DVec3, random: &mut Random) -> Actor {
+    Actor { tint: Some(random.tint()), phase: random.between(0.0, 1.0), ..Actor::new(role, position) }
+}

@@ -1,0 +1,173 @@
+//! A scene that is running in a world.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::path::PathBuf;
+
+use super::cast::{Actor, Role};
+use super::cue::{Action, Cue, Deed};
+use super::{Obstacle, Scene, at_line, step_at};
+use crate::{Character, ClipId, ColliderId, Layers, Playback, RagdollId, Result, RigId, Spawn, World};
+
+/// The handles of a [started](Scene::start) scene, and the events that are still to come.
+#[derive(Clone, Debug)]
+pub struct Performance {
+    source: PathBuf,
+    first_step: u64,
+    rate: f32,
+    characters: Vec<(RigId, Character)>,
+    clips: BTreeMap<RigId, Vec<ClipId>>,
+    ragdolls: Vec<RagdollId>,
+    obstacles: Vec<(ColliderId, Obstacle)>,
+    /// By step, and then in the scene's order.
+    cues: VecDeque<Cue>,
+    /// When each dragged ragdoll is let go.
+    releases: BTreeMap<RagdollId, f64>,
+}
+
+impl Performance {
+    pub(super) fn start(scene: &Scene, world: &mut World) -> Result<Self> {
+        let rate = world.settings().rate;
+        let mut cues = scene.cues.clone();
+        cues.sort_by_key(|cue| step_at(cue.seconds, rate));
+        let mut performance = Self {
+            source: scene.source.clone(),
+            first_step: world.steps(),
+            rate,
+            characters: Vec::new(),
+            clips: BTreeMap::new(),
+            ragdolls: Vec::with_capacity(scene.actors.len()),
+            obstacles: Vec::new(),
+            cues: cues.into(),
+            releases: BTreeMap::new(),
+        };
+        for (index, role) in scene.roles.iter().enumerate() {
+            let count = scene.actors.iter().filter(|actor| actor.role == index).count() as u32;
+            performance.add_role(world, role, count).map_err(|error| at_line(&scene.source, role.line, error))?;
+        }
+        for obstacle in &scene.obstacles {
+            let id = world.add_collider(obstacle.collider.clone());
+            let id = id.map_err(|error| at_line(&scene.source, obstacle.line, error))?;
+            performance.obstacles.push((id, obstacle.clone()));
+        }
+        for actor in &scene.actors {
+            let spawned = performance.spawn(world, actor, &scene.roles[actor.role]);
+            spawned.map_err(|error| at_line(&scene.source, actor.line, error))?;
+        }
+        world.set_viewpoints(scene.viewpoints.iter().copied())?;
+        Ok(performance)
+    }
+
+    fn add_role(&mut self, world: &mut World, role: &Role, count: u32) -> Result<()> {
+        let rig = world.add_rig(role.character.rig(), count.max(1))?;
+        let clips: Vec<ClipId> = role.clips.iter().map(|(_, clip)| world.add_clip(rig, clip)).collect::<Result<_>>()?;
+        if let Some([face_up, face_down]) = role.get_up {
+            world.set_get_up_clips(clips[face_up], clips[face_down])?;
+        }
+        self.clips.insert(rig, clips);
+        self.characters.push((rig, role.character.clone()));
+        Ok(())
+    }
+
+    fn spawn(&mut self, world: &mut World, actor: &Actor, role: &Role) -> Result<()> {
+        let rig = self.characters[actor.role].0;
+        let playback = actor.clip.map_or(Playback::REST, |clip| {
+            Playback::new(self.clips[&rig][clip]).time(actor.phase * role.clips[clip].1.duration()).speed(actor.speed)
+        });
+        let spawn = Spawn::at(actor.position).rotated(actor.rotation).state(actor.state).playing(playback);
+        let spawn = spawn.root_velocity(actor.root_velocity).velocity(actor.velocity).spin(actor.spin);
+        let id = world.spawn(rig, spawn.assist(actor.assist))?;
+        self.ragdolls.push(id);
+
+        // Only what differs from a fresh ragdoll is sent, since a large crowd pays for every command.
+        let mut ragdoll = world.ragdoll(id)?;
+        if let Some(strength) = actor.strength {
+            ragdoll.set_strength(strength)?;
+        }
+        if let Some([red, green, blue]) = actor.tint {
+            ragdoll.set_tint([red, green, blue, u8::MAX]);
+        }
+        if !actor.balance {
+            ragdoll.set_balance(false);
+        }
+        if actor.auto_recover {
+            ragdoll.set_auto_recover(true);
+        }
+        if actor.pinned {
+            ragdoll.set_pinned(true);
+        }
+        if actor.layers != Layers::default() {
+            ragdoll.set_layers(actor.layers);
+        }
+        Ok(())
+    }
+
+    /// Applies the events that are due by [`World::steps`]. Call it before every step, or every frame if an event may
+    /// be a frame late. Events for a ragdoll or collider that the host has removed are passed over.
+    ///
+    /// # Errors
+    /// The world refused an event, as it does the 257th explosion of a step.
+    pub fn before_step(&mut self, world: &mut World) -> Result<()> {
+        let (now, rate) = (world.steps().saturating_sub(self.first_step), self.rate);
+        let is_due = |seconds: f64| step_at(seconds, rate) <= now;
+        while let Some(cue) = self.cues.pop_front_if(|cue| is_due(cue.seconds)) {
+            self.apply(world, cue.deed).map_err(|error| at_line(&self.source, cue.line, error))?;
+        }
+        for (id, _) in self.releases.extract_if(.., |_, until| is_due(*until)) {
+            if let Ok(mut ragdoll) = world.ragdoll(id) {
+                ragdoll.release();
+            }
+        }
+        for (id, _) in self.obstacles.extract_if(.., |(_, obstacle)| obstacle.until.is_some_and(is_due)) {
+            if world.collider_pose(id).is_ok() {
+                world.remove_collider(id)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn apply(&mut self, world: &mut World, deed: Deed) -> Result<()> {
+        let (id, action) = match deed {
+            Deed::Explode { position, radius, impulse } => return world.explode(position, radius, impulse),
+            Deed::To(index, action) => (self.ragdolls[index], action),
+        };
+        let Ok(mut ragdoll) = world.ragdoll(id) else { return Ok(()) };
+        let done = match action {
+            Action::Impulse { limb, impulse } => ragdoll.impulse(limb, impulse),
+            Action::HitLimb { limb, impulse } => ragdoll.hit_limb(limb, impulse),
+            Action::HitPoint { point, impulse } => ragdoll.hit(point, impulse),
+            Action::Shove { impulse } => ragdoll.shove(impulse),
+            Action::Activate { blend } => ragdoll.activate(blend),
+            Action::Recover { blend } => ragdoll.recover(blend),
+            Action::Strength { limb: Some(limb), value } => ragdoll.set_joint_strength(limb, value),
+            Action::Strength { limb: None, value } => ragdoll.set_strength(value),
+            Action::KnockOut { seconds } => ragdoll.knock_out(seconds),
+            Action::Drag { limb, spring, until } => {
+                self.releases.insert(id, until);
+                ragdoll.grab(limb, spring)
+            }
+            Action::Play { clip, blend, root_velocity } => {
+                if let Some(velocity) = root_velocity {
+                    ragdoll.set_root_velocity(velocity)?;
+                }
+                ragdoll.play(Playback::new(self.clips[&id.rig()][clip]).fade(blend))
+            }
+            Action::Despawn => return world.despawn(id),
+        };
+        done.map(drop)
+    }
+
+    /// Each pool, and the character whose rig it simulates.
+    pub fn characters(&self) -> &[(RigId, Character)] {
+        &self.characters
+    }
+
+    /// Every ragdoll in spawn order, including those that were despawned since.
+    pub fn ragdolls(&self) -> &[RagdollId] {
+        &self.ragdolls
+    }
+
+    /// The colliders that have not yet been removed.
+    pub fn obstacles(&self) -> &[(ColliderId, Obstacle)] {
+        &self.obstacles
+    }
+}
