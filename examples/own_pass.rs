@@ -29,7 +29,7 @@ fn main() -> window::Result {
 
         Ok(move |frame: &mut window::Frame| {
             if world.steps() >= next_blast {
-                world.explode([0.0, 0.0, 2.0], 5.0, 500.0)?;
+                world.explode([0.0, -1.0, 2.0], 7.0, 900.0)?;
                 next_blast += 600;
             }
             world.advance(&mut frame.encoder, frame.seconds)?;

@@ -93,7 +93,7 @@ fn main() -> window::Result {
 
         Ok(move |frame: &mut window::Frame| {
             if world.steps() >= next_blast {
-                world.explode([0.5, 0.0, 1.0], 4.0, 400.0)?;
+                world.explode([0.5, -1.0, 1.0], 6.0, 800.0)?;
                 next_blast += 600;
             }
             world.advance(&mut frame.encoder, frame.seconds)?;
