@@ -8,6 +8,7 @@ mod error;
 mod gpu;
 #[cfg(feature = "import")]
 pub mod import;
+pub mod profile;
 #[cfg(feature = "render")]
 pub mod render;
 mod rig;

@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use super::lanes::{CROWDED, Far, Lanes, WideRow};
 use super::memory::Memory;
 use super::rows::MOST_LANES;
+use super::stopwatch::Stopwatch;
 use super::vectors::{Mask, Words};
 use crate::world::batch::{Pass, Phase, Run, Source};
 use crate::world::layout::{DOMAIN_TABLE, LIST_CHEAP, LIST_FULL, LIST_KINEMATIC};
@@ -38,12 +39,13 @@ pub trait Engine: Send + Sync {
     fn run(&mut self, memory: &Memory, phase: &Phase, parallel: bool);
     fn lanes(&self) -> usize;
     fn scratch_bytes(&self) -> usize;
+    fn stopwatch(&mut self) -> &mut Stopwatch;
 }
 
 /// The engine for the widest vectors that this CPU has, of those that were compiled.
 pub fn widest() -> Result<Box<dyn Engine>> {
     fn boxed<S: Simd>(simd: S) -> Box<dyn Engine> {
-        Box::new(WideEngine { simd, spare: Mutex::default() })
+        Box::new(WideEngine { simd, spare: Mutex::default(), stopwatch: Stopwatch::default() })
     }
     let level = Level::new();
     // Listed by hand because each level costs compile time, and the two SSE levels are not worth one each.
@@ -69,6 +71,7 @@ struct WideEngine<S: Simd> {
     simd: S,
     /// Scratch that no block is using. The last one returned is the likeliest to be in the cache.
     spare: Mutex<Vec<Vec<WideRow<S>>>>,
+    stopwatch: Stopwatch,
 }
 
 /// The ragdolls of one vector.
@@ -109,6 +112,10 @@ impl<S: Simd> Engine for WideEngine<S> {
                 });
             }
         }
+    }
+
+    fn stopwatch(&mut self) -> &mut Stopwatch {
+        &mut self.stopwatch
     }
 
     fn lanes(&self) -> usize {
@@ -191,7 +198,9 @@ impl<S: Simd> WideEngine<S> {
                 contacts,
                 far: &far,
             };
+            let started = self.stopwatch.start();
             kernels::run(pass.kernel, lanes, on, items, count.cast_signed());
+            self.stopwatch.end_kernel(started, pass.kernel);
         }
     }
 }

@@ -4,6 +4,7 @@ mod engine;
 mod lanes;
 mod memory;
 mod rows;
+mod stopwatch;
 mod vectors;
 
 use std::ops::{Deref, DerefMut};
@@ -145,19 +146,23 @@ impl CpuWorld {
     }
 
     fn take_steps(&mut self, steps: u32, alpha: f32) {
+        let started = self.engine.stopwatch().start();
         let batch = self.world.record(steps);
         self.execute(batch);
+        self.engine.stopwatch().end_batch(started, steps);
         self.unposed = Some(alpha);
     }
 
     /// A server never asks for a picture, so it is posed only on demand.
     fn pose_picture(&mut self) {
         let Some(alpha) = self.unposed.take() else { return };
+        let started = self.engine.stopwatch().start();
         let mut batch = Batch::default();
         self.memory.make_room(&self.world, &batch);
         self.memory.make_room_for_picture(&self.world);
         self.world.record_picture(&mut batch, alpha);
         self.execute(batch);
+        self.engine.stopwatch().end_batch(started, 0);
     }
 
     fn execute(&mut self, batch: Batch) {
@@ -165,11 +170,13 @@ impl CpuWorld {
         memory.make_room(&self.world, &batch);
         let mut run = |parallel: bool| {
             for op in &batch.ops {
+                let started = engine.stopwatch().start();
                 match op {
                     Op::Write { space, at, data } => memory.write(*space, *at, &batch.data[data.clone()]),
                     Op::Clear { space, range } => memory.clear(*space, range.clone()),
                     Op::Phase(phase) => engine.run(memory, phase, parallel),
                 }
+                engine.stopwatch().end_operation(started);
             }
         };
         match &self.threads {

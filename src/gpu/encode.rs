@@ -3,6 +3,8 @@
 use super::buffers::{Buffers, ROW_BYTES};
 use super::flight::Staging;
 use super::kernels::Kernels;
+use super::timer::Recording;
+use crate::profile::Stage;
 use crate::world::batch::{Batch, Op, Phase, Source, Space};
 use crate::world::layout::{Kernel, Params, WORKGROUP_LANES};
 
@@ -36,6 +38,7 @@ impl Plan {
         staging: &Staging,
         buffers: &Buffers,
         kernels: &Kernels,
+        timing: &mut Recording,
     ) {
         let steps: Vec<(&Op, &Vec<Dispatch>)> = batch.ops.iter().zip(&self.dispatches).collect();
         for group in steps.chunk_by(|a, b| matches!((a.0, b.0), (Op::Phase(_), Op::Phase(_)))) {
@@ -59,16 +62,24 @@ impl Plan {
                     );
                 }
                 Op::Phase(_) => {
-                    let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-                        label: Some("sinew"),
-                        timestamp_writes: None,
-                    });
-                    for dispatch in group.iter().flat_map(|(_, dispatches)| *dispatches) {
-                        let groups = buffers.pools[dispatch.pool].groups.as_ref();
-                        pass.set_pipeline(kernels.pipeline(dispatch.kernel, dispatch.poses_picture));
-                        pass.set_bind_group(0, &staging.params_group, &[dispatch.params_offset]);
-                        pass.set_bind_group(1, groups.map(|groups| &groups[usize::from(dispatch.poses_picture)]), &[]);
-                        pass.dispatch_workgroups(dispatch.workgroups[0], dispatch.workgroups[1], 1);
+                    let all: Vec<&Dispatch> = group.iter().flat_map(|(_, dispatches)| *dispatches).collect();
+                    let splits = timing.splits_passes();
+                    for part in all.chunk_by(|a, b| !splits || Stage::of(a.kernel) == Stage::of(b.kernel)) {
+                        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+                            label: Some("sinew"),
+                            timestamp_writes: timing.next_pass(Stage::of(part[0].kernel)),
+                        });
+                        for dispatch in part {
+                            let groups = buffers.pools[dispatch.pool].groups.as_ref();
+                            pass.set_pipeline(kernels.pipeline(dispatch.kernel, dispatch.poses_picture));
+                            pass.set_bind_group(0, &staging.params_group, &[dispatch.params_offset]);
+                            pass.set_bind_group(
+                                1,
+                                groups.map(|groups| &groups[usize::from(dispatch.poses_picture)]),
+                                &[],
+                            );
+                            pass.dispatch_workgroups(dispatch.workgroups[0], dispatch.workgroups[1], 1);
+                        }
                     }
                 }
             }

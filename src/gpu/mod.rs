@@ -5,6 +5,7 @@ mod encode;
 mod flight;
 mod kernels;
 mod outputs;
+mod timer;
 
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use self::encode::Plan;
 use self::flight::{Airfield, Unrun};
 use self::kernels::{Kernels, STEP_BINDINGS};
 pub use self::outputs::{Instance, OUTPUTS_WGSL, Outputs};
+use self::timer::Timer;
 use crate::world::batch::Space;
 use crate::world::layout::WORKGROUP_LANES;
 use crate::world::pool::Footprint;
@@ -35,6 +37,7 @@ pub struct GpuWorld {
     outgrown: Vec<Outgrown>,
     /// How many batches have been recorded.
     batches: u64,
+    timer: Timer,
 }
 
 impl GpuWorld {
@@ -86,6 +89,7 @@ impl GpuWorld {
             airfield: Airfield::default(),
             outgrown: Vec::new(),
             batches: 0,
+            timer: Timer::default(),
         })
     }
 
@@ -167,6 +171,7 @@ impl GpuWorld {
 
     fn record(&mut self, encoder: &mut wgpu::CommandEncoder, steps: u32, alpha: f32) -> Result<()> {
         self.buffers.add_pools(&self.world)?;
+        let mut timing = self.timer.begin(&self.device);
         let mut unrun = std::mem::take(&mut self.airfield.lock().unrun);
         unrun.sort_by_key(|batch| std::cmp::Reverse(batch.number));
         for Unrun { outbox, steps, outgrown, .. } in unrun {
@@ -190,7 +195,8 @@ impl GpuWorld {
         for Outgrown { old, new } in &outgrown {
             encoder.copy_buffer_to_buffer(old, 0, new, 0, old.size());
         }
-        plan.encode(encoder, &batch, &staging, &self.buffers, &self.kernels);
+        plan.encode(encoder, &batch, &staging, &self.buffers, &self.kernels, &mut timing);
+        self.timer.end(timing, encoder, &self.queue, steps);
         encoder.copy_buffer_to_buffer(self.buffers.of(Space::Results), 0, &staging.readback, 0, result_bytes);
         self.batches += 1;
         let unrun = Unrun { number: self.batches, outbox: batch.outbox, steps, outgrown };
@@ -208,15 +214,18 @@ impl Backend for GpuWorld {
             let mut encoder =
                 world.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("sinew") });
             world.record(&mut encoder, steps, 1.0)?;
-            world.queue.submit([encoder.finish()]);
+            let commands = encoder.finish();
+            let submitted = std::time::Instant::now();
+            world.queue.submit([commands]);
             // Another thread that polls the same device may be the one to run the callback.
-            while world.airfield.lock().last_landed < world.batches {
+            while world.airfield.lock().last_landed < world.batches || world.timer.is_waiting() {
                 world
                     .device
                     .poll(wgpu::PollType::wait_indefinitely())
                     .map_err(|error| Error::Device(error.to_string()))?;
                 std::thread::yield_now();
             }
+            world.timer.waited(submitted.elapsed());
             world.check_device()
         })
     }

@@ -5,6 +5,7 @@ mod scenery;
 
 use std::ops::{Deref, DerefMut};
 
+use sinew::profile::Profile;
 use sinew::scene::{Performance, Scene};
 use sinew::{Backend, CpuWorld, Error, GpuWorld, RagdollReading, Readback, Result, Settings, Summary, World};
 
@@ -67,6 +68,20 @@ impl Simulation {
         match self {
             Self::Gpu(world) => world.run(steps),
             Self::Cpu(world) => world.run(steps),
+        }
+    }
+
+    pub fn set_profiling(&mut self, on: bool) {
+        match self {
+            Self::Gpu(world) => world.set_profiling(on),
+            Self::Cpu(world) => world.set_profiling(on),
+        }
+    }
+
+    pub fn take_profile(&mut self) -> Profile {
+        match self {
+            Self::Gpu(world) => world.take_profile(),
+            Self::Cpu(world) => world.take_profile(),
         }
     }
 

@@ -1,0 +1,238 @@
+//! Times the GPU back end's stages: by timestamps around each stage's pass, or else by waiting for the device.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use wgpu::BufferUsages as Usage;
+
+use super::buffers::buffer;
+use crate::profile::{Clock, Profile, Stage, StageTimes, Timing};
+
+const QUERIES: u32 = wgpu::QUERY_SET_MAX_QUERIES;
+const QUERY_BYTES: u64 = wgpu::QUERY_SIZE as u64;
+
+/// One batch's queries, and the buffers that they come back through.
+struct Sheet {
+    queries: wgpu::QuerySet,
+    resolved: wgpu::Buffer,
+    readback: wgpu::Buffer,
+}
+
+#[derive(Default)]
+struct Shared {
+    spare: Vec<Sheet>,
+    profile: Profile,
+    /// The last batch whose timestamps came back, and whether they could be used.
+    last_read: (u64, bool),
+}
+
+#[derive(Default)]
+pub struct Timer {
+    is_on: bool,
+    shared: Arc<Mutex<Shared>>,
+    /// The last batch: its number, its steps, the host's time for it, and whether it has timestamps on their way.
+    last: (u64, u32, Duration, bool),
+}
+
+/// The timing of a batch that is being recorded.
+pub struct Recording {
+    started: Option<Instant>,
+    sheet: Option<Sheet>,
+    /// Of each pass so far.
+    stages: Vec<Stage>,
+}
+
+impl Recording {
+    /// Whether each stage needs a pass of its own.
+    pub fn splits_passes(&self) -> bool {
+        self.sheet.is_some()
+    }
+
+    pub fn next_pass(&mut self, stage: Stage) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
+        let (sheet, first) = (self.sheet.as_ref()?, 2 * self.stages.len() as u32);
+        self.stages.push(stage);
+        (first < QUERIES).then_some(wgpu::ComputePassTimestampWrites {
+            query_set: &sheet.queries,
+            beginning_of_pass_write_index: Some(first),
+            end_of_pass_write_index: Some(first + 1),
+        })
+    }
+}
+
+fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Timer {
+    pub fn begin(&self, device: &wgpu::Device) -> Recording {
+        let new = || Sheet {
+            queries: device.create_query_set(&wgpu::QuerySetDescriptor {
+                label: Some("sinew timestamps"),
+                ty: wgpu::QueryType::Timestamp,
+                count: QUERIES,
+            }),
+            resolved: buffer(
+                device,
+                "sinew timestamps",
+                u64::from(QUERIES) * QUERY_BYTES,
+                Usage::QUERY_RESOLVE | Usage::COPY_SRC,
+            ),
+            readback: buffer(
+                device,
+                "sinew timestamps",
+                u64::from(QUERIES) * QUERY_BYTES,
+                Usage::MAP_READ | Usage::COPY_DST,
+            ),
+        };
+        let has_timestamps = self.is_on && device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+        let sheet = has_timestamps.then(|| lock(&self.shared).spare.pop()).map(|spare| spare.unwrap_or_else(new));
+        Recording { started: self.is_on.then(Instant::now), sheet, stages: Vec::new() }
+    }
+
+    /// Has the batch's timestamps delivered once the encoder has run.
+    pub fn end(&mut self, recording: Recording, encoder: &mut wgpu::CommandEncoder, queue: &wgpu::Queue, steps: u32) {
+        let Recording { started: Some(started), sheet, stages } = recording else { return };
+        let (number, host) = (self.last.0 + 1, started.elapsed());
+        self.last = (number, steps, host, sheet.is_some() && !stages.is_empty());
+        let Some(sheet) = sheet else { return };
+        if stages.is_empty() {
+            return lock(&self.shared).spare.push(sheet);
+        }
+        let count = (2 * stages.len() as u32).min(QUERIES);
+        let bytes = u64::from(count) * QUERY_BYTES;
+        encoder.resolve_query_set(&sheet.queries, 0..count, &sheet.resolved, 0);
+        encoder.copy_buffer_to_buffer(&sheet.resolved, 0, &sheet.readback, 0, bytes);
+
+        let (readback, shared, period) = (sheet.readback.clone(), self.shared.clone(), queue.get_timestamp_period());
+        encoder.map_buffer_on_submit(&readback, wgpu::MapMode::Read, ..bytes, move |mapped| {
+            let view = mapped.ok().and_then(|()| sheet.readback.get_mapped_range(..bytes).ok());
+            let ticks =
+                view.map(|view| view.as_chunks().0.iter().map(|tick| u64::from_le_bytes(*tick)).collect::<Vec<_>>());
+            let times = ticks.as_deref().and_then(|ticks| stage_times(&stages, ticks, period));
+            let timing = |stages: StageTimes| Timing {
+                clock: Clock::Timestamps,
+                steps,
+                host,
+                total: stages.iter().sum(),
+                stages: Some(stages),
+            };
+            if ticks.is_some() {
+                sheet.readback.unmap();
+            }
+            let mut shared = lock(&shared);
+            shared.profile.add(times.map(timing));
+            shared.last_read = (number, times.is_some());
+            shared.spare.extend(ticks.map(|_| sheet));
+        });
+    }
+
+    /// Whether the last batch's timestamps have yet to come back.
+    pub fn is_waiting(&self) -> bool {
+        self.is_on && self.last.3 && lock(&self.shared).last_read.0 < self.last.0
+    }
+
+    /// The host waited this long for the last batch. That stands in for timestamps that are absent or unusable.
+    pub fn waited(&self, total: Duration) {
+        let ((number, steps, host, _), mut shared) = (self.last, lock(&self.shared));
+        if self.is_on && shared.last_read != (number, true) {
+            shared.profile.add(Some(Timing { clock: Clock::Wall, steps, host, total, stages: None }));
+        }
+    }
+}
+
+/// Sums each pass's pair of timestamps by stage, unless one is missing, zero or out of order, or the clock stood still.
+fn stage_times(stages: &[Stage], ticks: &[u64], nanos_per_tick: f32) -> Option<StageTimes> {
+    let (passes, _) = ticks.as_chunks::<2>();
+    let is_sound = passes.len() == stages.len()
+        && passes.iter().all(|&[begin, end]| 0 < begin && begin <= end)
+        && passes.is_sorted_by_key(|&[begin, _]| begin)
+        && ticks.first() < ticks.last()
+        && nanos_per_tick > 0.0;
+    let duration = |ticks: u64| Duration::try_from_secs_f64(ticks as f64 * f64::from(nanos_per_tick) * 1e-9).ok();
+    let (mut times, mut reached) = (StageTimes::default(), *ticks.first().filter(|_| is_sound)?);
+    for (&stage, &[begin, end]) in stages.iter().zip(passes) {
+        // A device may begin a pass before the one ahead has drained. That time is counted once.
+        times[Stage::Transfer as usize] += duration(begin.saturating_sub(reached))?;
+        times[stage as usize] += duration(end.saturating_sub(begin.max(reached)))?;
+        reached = reached.max(end);
+    }
+    Some(times)
+}
+
+impl super::GpuWorld {
+    /// Starts or stops timing every `advance` and `step`.
+    ///
+    /// On a device with [`wgpu::Features::TIMESTAMP_QUERY`] each stage then gets a pass of its own, which costs a
+    /// little, and timings arrive as events do. Without it, or when the timestamps are unusable, only
+    /// [`run`](crate::Backend::run) is timed, by the wall clock, since only that waits for the device.
+    pub fn set_profiling(&mut self, on: bool) {
+        self.timer.is_on = on;
+    }
+
+    /// Takes the [timings](Self::set_profiling) that have arrived.
+    pub fn take_profile(&mut self) -> Profile {
+        std::mem::take(&mut lock(&self.timer.shared).profile)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PASSES: [Stage; 3] = [Stage::Collide, Stage::Sweep, Stage::Collide];
+
+    fn micros(ticks: &[u64]) -> Option<[u128; 3]> {
+        let times = stage_times(&PASSES, ticks, 1000.0)?;
+        Some(
+            [Stage::Collide, Stage::Sweep, Stage::Transfer]
+                .map(|stage| (times[stage as usize].as_nanos() + 500) / 1000),
+        )
+    }
+
+    #[test]
+    fn passes_are_summed_by_stage_and_overlaps_count_once() {
+        assert_eq!(micros(&[10, 20, 25, 55, 55, 60]), Some([15, 30, 5]));
+        assert_eq!(micros(&[10, 20, 15, 55, 55, 60]), Some([15, 35, 0]));
+    }
+
+    #[test]
+    fn zero_reversed_and_missing_timestamps_are_dropped_and_counted() {
+        let bad: [&[u64]; 7] = [
+            &[0; 6],
+            &[0, 20, 25, 55, 55, 60],
+            &[10, 20, 55, 25, 55, 60],
+            &[30, 40, 10, 20, 55, 60],
+            &[7; 6],
+            &[10, 20, 25, 55],
+            &[],
+        ];
+        let mut profile = Profile::default();
+        for ticks in bad {
+            let timing = |_| Timing {
+                clock: Clock::Timestamps,
+                steps: 1,
+                host: Duration::ZERO,
+                total: Duration::ZERO,
+                stages: None,
+            };
+            profile.add(micros(ticks).map(timing));
+        }
+        assert_eq!((profile.timings.len(), profile.dropped), (0, 7));
+        assert_eq!(stage_times(&PASSES, &[10, 20, 25, 55, 55, 60], 0.0), None);
+    }
+
+    #[test]
+    fn the_wall_clock_stands_in_only_for_unusable_timestamps_and_is_labelled() {
+        let mut timer = Timer { is_on: true, last: (1, 2, Duration::ZERO, true), ..Timer::default() };
+        assert!(timer.is_waiting());
+        lock(&timer.shared).last_read = (1, true);
+        timer.waited(Duration::from_millis(3));
+        assert!(lock(&timer.shared).profile.timings.is_empty());
+
+        timer.last.0 = 2;
+        lock(&timer.shared).last_read = (2, false);
+        timer.waited(Duration::from_millis(3));
+        let timing = lock(&timer.shared).profile.timings[0];
+        assert_eq!((timing.clock(), timing.total().as_millis(), timing.stage(Stage::Sweep)), (Clock::Wall, 3, None));
+    }
+}
