@@ -1,6 +1,11 @@
 //! The `sinew` command. `docs/scenes.md` describes it.
 
 mod arguments;
+mod bench;
+mod check;
+mod demo;
+mod fit;
+mod inspect;
 mod output;
 mod render;
 mod run;
@@ -12,11 +17,15 @@ use clap::{Parser, Subcommand};
 use sinew::{Error, Result};
 
 /// Thousands of active ragdolls, on the GPU or the CPU.
+///
+/// With no command it shows the demo: in a window if there is a display, and else as a timing table and a picture.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    options: arguments::Options,
 }
 
 #[derive(Subcommand)]
@@ -25,6 +34,14 @@ enum Command {
     Run(run::Arguments),
     /// Draw a .png at one time, or a .gif of the run
     Render(render::Arguments),
+    /// Time the GPU against the CPU
+    Bench(bench::Arguments),
+    /// Show what a character, clip or rig file holds, and the ragdoll fitted to it
+    Inspect(inspect::Arguments),
+    /// Write a character's fitted rig, for editing
+    Fit(fit::Arguments),
+    /// List the adapters, and verify the GPU's results against the CPU's
+    Check,
 }
 
 fn main() -> ExitCode {
@@ -36,8 +53,13 @@ fn main() -> ExitCode {
 }
 
 fn dispatch(cli: Cli) -> Result<()> {
-    match cli.command {
+    let Some(command) = cli.command else { return demo::headless(&cli.options) };
+    match command {
         Command::Run(arguments) => run::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),
+        Command::Bench(arguments) => bench::run(&arguments),
+        Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Fit(arguments) => fit::run(&arguments),
+        Command::Check => check::run(),
     }
 }

@@ -9,7 +9,7 @@ use sinew::profile::Profile;
 use sinew::scene::{Performance, Scene};
 use sinew::{Backend, CpuWorld, Error, GpuWorld, RagdollReading, Readback, Result, Settings, Summary, World};
 
-pub use self::gpu::Gpu;
+pub use self::gpu::{DRIVER_ADVICE, Gpu};
 pub use self::scenery::Scenery;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

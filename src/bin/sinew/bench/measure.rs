@@ -1,0 +1,158 @@
+//! Times one scene at one count on one back end.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use sinew::profile::{Clock, Profile, Stage, Timing};
+use sinew::render::Shot;
+use sinew::scene::Scene;
+use sinew::{Error, Result, render, wgpu};
+
+use super::report::{Row, Spread};
+use crate::arguments::Options;
+use crate::render::{Framing, PICTURE_SIZE, stage};
+use crate::session::{BackendKind, Gpu, Scenery, Session, Simulation};
+
+pub const LEAST_STEPS: u64 = 3;
+
+pub struct Bench<'a> {
+    options: &'a Options,
+    deadline: Option<Instant>,
+    canvas: Option<Canvas<'a>>,
+}
+
+/// Where drawing is timed.
+struct Canvas<'a> {
+    gpu: &'a Gpu,
+    stage: render::Stage,
+    view: wgpu::TextureView,
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(gpu: Option<&'a Gpu>, options: &'a Options, deadline: Option<Instant>) -> Result<Self> {
+        Ok(Self { options, deadline, canvas: gpu.map(Canvas::new).transpose()? })
+    }
+
+    /// The row, and how long its steps took; or nothing, if the deadline came first.
+    pub fn measure(&mut self, scene: &Scene, kind: BackendKind) -> Result<Option<(Row, Duration)>> {
+        let gpu = self.canvas.as_ref().map(|canvas| canvas.gpu).filter(|_| kind == BackendKind::Gpu);
+        let mut session = Session::start(scene, self.options.settings(scene), gpu)?;
+        // The first step spawns, and compiles shaders.
+        session.step()?;
+        let (began, warm_up) = (Instant::now(), (scene.steps() * 2 / 5).max(1));
+        let mut waits = Vec::new();
+        for step in 1..scene.steps() {
+            if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                return Ok(None);
+            }
+            // Profiling has a cost of its own, so every other step goes without.
+            let is_profiled = step >= warm_up && step % 2 == 0;
+            session.world.set_profiling(is_profiled);
+            let wait = timed(|| session.step())?;
+            waits.extend((step >= warm_up && !is_profiled).then_some(wait));
+            drop(session.world.events());
+        }
+        let spent = began.elapsed();
+        session.world.set_profiling(false);
+        let mut row = steps_row(scene, &mut session, waits);
+        row.readback_ms = repeated(|| timed(|| session.readings().map(drop)))?;
+        if let Some(canvas) = &mut self.canvas {
+            canvas.time(scene, &mut session, &mut row)?;
+        }
+        Ok(Some((row, spent)))
+    }
+}
+
+fn steps_row(scene: &Scene, session: &mut Session, waits: Vec<Duration>) -> Row {
+    let Profile { timings, dropped, .. } = session.world.take_profile();
+    let stamped: Vec<Duration> = timings.iter().filter(|t| t.clock() == Clock::Timestamps).map(Timing::total).collect();
+    let (wall, stamped) = (Spread::of(waits).unwrap_or_default(), Spread::of(stamped));
+    let step = stamped.unwrap_or(wall);
+    let stage_median = |&stage: &Stage| {
+        Some((stage.name(), Spread::of(timings.iter().filter_map(|timing| timing.stage(stage)).collect())?.median))
+    };
+    let (threads, memory_bytes) = match &session.world {
+        Simulation::Gpu(world) => (None, world.memory_bytes()),
+        Simulation::Cpu(world) => (Some(world.threads()), world.memory_bytes()),
+    };
+    let host = Spread::of(timings.iter().map(Timing::host).collect()).map(|spread| spread.median);
+    Row {
+        scene: scene.name(),
+        count: scene.count(),
+        backend: session.world.kind().name(),
+        threads,
+        awake: session.world.statistics().awake,
+        clock: if stamped.is_some() { "timestamps" } else { "wall" },
+        dropped_timestamps: dropped,
+        step_ms: step,
+        wall_ms: wall,
+        us_per_ragdoll: 1e3 * step.median / f64::from(scene.count().max(1)),
+        stages_ms: Stage::ALL.iter().filter_map(stage_median).collect::<BTreeMap<_, _>>(),
+        upload_ms: host.filter(|_| threads.is_none()),
+        memory_bytes,
+        ..Row::default()
+    }
+}
+
+impl<'a> Canvas<'a> {
+    fn new(gpu: &'a Gpu) -> Result<Self> {
+        let [width, height] = PICTURE_SIZE;
+        let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("sinew bench"),
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: wgpu::TextureFormat::Rgba8UnormSrgb,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
+            view_formats: &[],
+        });
+        Ok(Self { gpu, stage: stage(gpu)?, view: texture.create_view(&Default::default()) })
+    }
+
+    /// Adds the drawing to a row, and the CPU back end's upload. A crowd too large for the device has neither.
+    fn time(&mut self, scene: &Scene, session: &mut Session, row: &mut Row) -> Result<()> {
+        let Ok(mut scenery) = Scenery::new(self.gpu, session) else { return Ok(()) };
+        let upload = repeated(|| {
+            // This makes the picture stale, so that it is posed again.
+            session.world.run(0)?;
+            timed(|| scenery.update(&mut session.world).and_then(|()| finish(self.gpu, None)))
+        })?;
+        row.upload_ms = row.upload_ms.or(upload);
+
+        let mut framing = Framing::new(scene, session);
+        framing.include(session)?;
+        let (meshes, props) = (scenery.meshes(), scenery.props(&session.world));
+        let shot = Shot::new(framing.viewpoint(session.time(), PICTURE_SIZE), &meshes).props(&props);
+        let shot = shot.floor(scene.settings().floor.map(f64::from));
+        row.draw_ms = repeated(|| {
+            timed(|| {
+                let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+                self.stage.draw(&mut encoder, &self.view, &shot)?;
+                finish(self.gpu, Some(encoder.finish()))
+            })
+        })?;
+        Ok(())
+    }
+}
+
+/// Submits, and waits until the device is idle.
+fn finish(gpu: &Gpu, commands: Option<wgpu::CommandBuffer>) -> Result<()> {
+    gpu.queue.submit(commands);
+    gpu.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(|error| Error::Device(error.to_string()))
+}
+
+fn timed(work: impl FnOnce() -> Result<()>) -> Result<Duration> {
+    let started = Instant::now();
+    work().map(|()| started.elapsed())
+}
+
+/// The median in ms of up to nine tries after a first, or of fewer if they are slow.
+fn repeated(mut attempt: impl FnMut() -> Result<Duration>) -> Result<Option<f64>> {
+    attempt()?;
+    let mut times = Vec::new();
+    while times.len() < 9 && times.iter().sum::<Duration>() < Duration::from_millis(100) {
+        times.push(attempt()?);
+    }
+    Ok(Spread::of(times).map(|spread| spread.median))
+}
