@@ -22,7 +22,7 @@ pub fn fill(scene: &mut Scene, path: &Path, count: Option<u32>, clip: Option<&st
     let spacing = if character.rig().biped().is_some() { 0.85 * height } else { 1.3 * size.x.max(size.z) };
     let spacing = spacing.max(0.5 * height);
 
-    let wanted = clip.map(String::from).or_else(|| showcase(path, character.clips()).map(|clip| clip.name().into()));
+    let wanted = clip.map(String::from).or_else(|| showcase(path, &character).map(|clip| clip.name().into()));
     let mut role = Role::new(character);
     let act = wanted.map(|clip| role.act(&clip)).transpose().map_err(|error| match error {
         Error::UnknownName { .. } => Error::file(path, None, error),
@@ -76,7 +76,8 @@ fn load_at_plausible_size(path: &Path, warnings: &mut Vec<String>) -> Result<Cha
 }
 
 /// The clip to play when none is asked for: a motion file's own, else the plainest idle or walk, else any.
-fn showcase<'a>(path: &Path, clips: &'a [Clip]) -> Option<&'a Clip> {
+fn showcase<'a>(path: &Path, character: &'a Character) -> Option<&'a Clip> {
+    let clips = character.clips();
     if cast::has_extension(path, &["bvh"]) {
         return clips.first();
     }
@@ -84,5 +85,7 @@ fn showcase<'a>(path: &Path, clips: &'a [Clip]) -> Option<&'a Clip> {
         let matching = clips.iter().filter(|clip| clip.name().to_lowercase().contains(word));
         matching.min_by_key(|clip| clip.name().len())
     };
-    named("idle").or_else(|| named("walk")).or_else(|| clips.iter().find(|clip| clip.looping())).or(clips.first())
+    // Only a biped's pace can be measured, and anything else would walk on the spot.
+    let walk = || named("walk").filter(|_| character.rig().biped().is_some());
+    named("idle").or_else(walk).or_else(|| clips.iter().find(|clip| clip.looping())).or(clips.first())
 }

@@ -269,16 +269,3 @@ fn parts_from_memory_are_fitted_and_checked() {
     assert_says(Rig::fit(&model.skeleton, &model.skin, &other.mesh, &[], &options).unwrap_err(), &["uses skin joint"]);
     assert_says(Rig::fit(&model.skeleton, &model.skin, &Mesh::default(), &[], &options).unwrap_err(), &["no surface"]);
 }
-
-/// Prints the cost of import and fit: `cargo test --test import -- --ignored --nocapture cost`.
-#[test]
-#[ignore = "a measurement"]
-fn cost_grows_with_the_mesh() {
-    for rings in [300, 3000] {
-        let glb = person().file_with(rings).glb();
-        let start = std::time::Instant::now();
-        let character = Character::from_bytes(&glb, &ImportOptions::default()).unwrap();
-        println!("{} vertices: {:.2?}", character.mesh().vertices().len(), start.elapsed());
-        assert_eq!(character.rig().bodies().len(), 15);
-    }
-}

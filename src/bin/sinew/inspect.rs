@@ -88,7 +88,7 @@ fn draw(character: &Character, arguments: &Arguments, file: OutputFile) -> Resul
     }
     let capsules = rig.bodies().iter().flat_map(|body| body.capsules());
     let reach = capsules.map(|c| c.a.with_y(0.0).length().max(c.b.with_y(0.0).length()) + c.radius);
-    let reach = reach.fold(0.25 * rig.height(), f32::max);
+    let reach = 1.2 * reach.fold(0.25 * rig.height(), f32::max);
     for (place, turn) in [(-2.0, 0.0), (0.0, -FRAC_PI_4), (2.0, -FRAC_PI_2)] {
         let spawn = Spawn::at(Vec3::X * place * reach).rotated(Quat::from_rotation_y(turn));
         world.spawn(pool, spawn.state(State::Animated).playing(playback))?;

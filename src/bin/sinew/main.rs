@@ -45,11 +45,29 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Err(error) = dispatch(Cli::parse()) else { return ExitCode::SUCCESS };
+    let cli = Cli::parse();
+    #[cfg(target_os = "linux")]
+    quieten_mesa();
+    let Err(error) = dispatch(cli) else { return ExitCode::SUCCESS };
     output::note(format_args!("error: {error}"));
     // Whether a count makes sense is known only once the scene has been looked at.
     let is_usage = matches!(&error, Error::Invalid { what, .. } if what == "count" || what.starts_with("--"));
     ExitCode::from(if is_usage { 2 } else { 1 })
+}
+
+/// Where there is no desktop, the layer with which Mesa orders its adapters prints an `error:` about Wayland that is
+/// none. Only a variable turns it off, and the safe way to set one is to start again. If that fails, the noise stays.
+#[cfg(target_os = "linux")]
+fn quieten_mesa() {
+    use std::env;
+    use std::os::unix::process::CommandExt;
+
+    let reasons_to_keep = ["XDG_RUNTIME_DIR", "NODEVICE_SELECT", "MESA_VK_DEVICE_SELECT", "DRI_PRIME", "DISPLAY"];
+    if let Ok(program) = env::current_exe()
+        && reasons_to_keep.iter().all(|name| env::var_os(name).is_none())
+    {
+        let _ = std::process::Command::new(program).args(env::args_os().skip(1)).env("NODEVICE_SELECT", "1").exec();
+    }
 }
 
 fn dispatch(cli: Cli) -> Result<()> {

@@ -74,7 +74,7 @@ pub fn pile(scene: &mut Scene, count: u32, random: &mut Random) -> Result<()> {
         let position = grid_place(index / PER_PILE, piles, PILE_SPACING) + feet.as_dvec3();
         scene.actors.push(Actor { rotation, state: State::Limp, ..extra(role, position, random) });
     }
-    scene.camera = (piles == 1).then(|| Camera::new(DVec3::new(6.5, 5.0, 10.0), DVec3::Y * 1.2));
+    scene.camera = (piles == 1).then(|| Camera::new(DVec3::new(6.0, 5.5, 10.0), DVec3::Y * 0.5));
     Ok(())
 }
 

@@ -9,7 +9,17 @@ use glam::DVec3;
 use super::Scene;
 use super::cast::{Actor, Role};
 use super::random::Random;
-use crate::{Character, Result, Rig};
+use crate::{Character, Mesh, Result, Rig};
+
+const TINTS: [[u8; 3]; 7] = [
+    [255, 122, 92],
+    [255, 200, 96],
+    [112, 214, 172],
+    [104, 176, 255],
+    [190, 150, 255],
+    [255, 150, 180],
+    [250, 246, 238],
+];
 
 type Fill = fn(&mut Scene, u32, &mut Random) -> Result<()>;
 
@@ -22,7 +32,7 @@ const SCENES: [(&str, u32, f64, Fill); 9] = [
     ("stairs", 24, 5.0, places::stairs),
     ("terrain", 100, 6.0, places::terrain),
     ("sweeper", 150, 6.0, places::sweeper),
-    ("brawl", 24, 10.0, people::brawl),
+    ("brawl", 12, 10.0, people::brawl),
     ("shove", 40, 5.0, people::shove),
 ];
 
@@ -43,12 +53,19 @@ pub fn fill(scene: &mut Scene, name: &str, count: Option<u32>) -> Result<()> {
     })
 }
 
-/// Adds the 70 kg mannequin, and returns its role.
+/// Adds the 70 kg mannequin, and returns its role. It is painted in greys, on which a tint shows pure.
 fn humanoid(scene: &mut Scene) -> Result<usize> {
-    Ok(scene.add_role(Role::new(Character::mannequin(&Rig::humanoid(70.0, 1.0)?))))
+    let mannequin = Character::mannequin(&Rig::humanoid(70.0, 1.0)?);
+    let (mesh, mut parts) = (mannequin.mesh(), mannequin.mesh().parts().to_vec());
+    for part in &mut parts {
+        let grey = part.color[..3].iter().copied().fold(0.0, f32::max);
+        part.color[..3].fill(grey);
+    }
+    let mesh = Mesh::new(mesh.vertices().into(), mesh.indices().into(), parts, Vec::new())?;
+    Ok(scene.add_role(Role::new(Character::new(mannequin.rig().clone(), mesh, mannequin.clips().into())?)))
 }
 
 /// A ragdoll with a tint and a phase of its own.
 fn extra(role: usize, position: DVec3, random: &mut Random) -> Actor {
-    Actor { tint: Some(random.tint()), phase: random.between(0.0, 1.0), ..Actor::new(role, position) }
+    Actor { tint: Some(random.pick(&TINTS)), phase: random.between(0.0, 1.0), ..Actor::new(role, position) }
 }

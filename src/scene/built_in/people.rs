@@ -29,7 +29,7 @@ pub fn demo(scene: &mut Scene, count: u32, random: &mut Random) -> Result<()> {
     }
     let side = f64::from(columns) * SPACING;
     let mut blast = |seconds: f64, place: DVec3| {
-        let deed = Deed::Explode { position: place.with_y(-0.8), radius: 5.0, impulse: 950.0 };
+        let deed = Deed::Explode { position: place.with_y(-1.6), radius: 5.5, impulse: 1200.0 };
         scene.cues.push(Cue { seconds, deed, line: None });
     };
     // The first three are in front of the camera, however large the crowd.
@@ -56,7 +56,7 @@ pub fn brawl(scene: &mut Scene, count: u32, random: &mut Random) -> Result<()> {
         let (pair, is_second) = (index / 2, index % 2 == 1);
         let rotation = Quat::from_rotation_y(if is_second { -FRAC_PI_2 } else { FRAC_PI_2 });
         let back = rotation * Vec3::NEG_Z;
-        let place = grid_place(pair, count.div_ceil(2), 4.2) + (back * 0.6).as_dvec3();
+        let place = grid_place(pair, count.div_ceil(2), 3.6) + (back * 0.6).as_dvec3();
         let actor = Actor { rotation, state: State::Animated, auto_recover: true, ..extra(role, place, random) };
         let mut actor = actor.performing(idle);
         let start = random.between(0.4, 1.2);

@@ -36,10 +36,10 @@ pub fn stairs(scene: &mut Scene, count: u32, random: &mut Random) -> Result<()> 
         scene
             .actors
             .push(Actor { rotation: Quat::from_rotation_y(random.between(-0.6, 0.6)), ..actor }.performing(idle));
-        let (at, push) = (0.1 + 0.8 * row + random.between(0.0, 0.4), random.between(170.0, 230.0) + 75.0 * row);
+        let (at, push) = (0.1 + 0.8 * row + random.between(0.0, 0.4), random.between(110.0, 170.0) + 75.0 * row);
         scene.cues.extend(
             [
-                Action::Shove { impulse: Vec3::new(0.0, 60.0 + 40.0 * row, push) },
+                Action::Shove { impulse: Vec3::new(0.0, 30.0 + 50.0 * row, push) },
                 Action::Impulse { limb: chest, impulse: Vec3::Z * 50.0 + random.jitter(20.0) },
                 Action::Strength { limb: None, value: 0.0 },
                 Action::KnockOut { seconds: 1e6 },

@@ -8,7 +8,7 @@ use sinew::scene::{Camera, Scene};
 use crate::session::Session;
 
 /// From the front, a little to one side, and above.
-const DIRECTION: Vec3 = Vec3::new(-0.42, -0.4, -1.0);
+const DIRECTION: Vec3 = Vec3::new(-0.28, -0.46, -1.0);
 /// At each end of each axis, one ragdoll in this many may be out of the picture, so that a stray does not shrink all.
 const STRAYS: usize = 100;
 

@@ -31,7 +31,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let scene = arguments.scene.open()?;
     let file = arguments.trace.as_deref().map(OutputFile::create).transpose()?;
     let gpu = BackendKind::adapter(options.backend)?;
-    let mut session = Session::start(&scene, options.settings(&scene), gpu.as_ref())?;
+    let mut settings = options.settings(&scene);
+    // The summary and the trace are to miss no event.
+    settings.event_capacity = settings.event_capacity.max(scene.count());
+    let mut session = Session::start(&scene, settings, gpu.as_ref())?;
     session.world.run(0)?;
     let mut trace = file.map(|file| Trace::begin(file, &mut session, gpu.as_ref().map(Gpu::name))).transpose()?;
 

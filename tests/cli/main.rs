@@ -1,0 +1,9 @@
+//! The `sinew` command, the scene file and the trace, as `docs/scenes.md` describes them.
+
+mod actions;
+mod commands;
+mod pictures;
+mod profiling;
+mod scene_file;
+mod support;
+mod trace;

@@ -1,0 +1,169 @@
+//! What the reader of scene files accepts and refuses.
+
+use std::path::Path;
+
+use sinew::scene::{BUILT_IN, Scene, SceneOptions};
+use sinew::{Backend, CpuWorld, Error, RagdollReading, Result};
+
+use crate::support::{Folder, assert_says};
+
+const EVERYTHING: &str = include_str!("everything.toml");
+
+fn perform(path: impl AsRef<Path>, options: &SceneOptions, most_steps: u64) -> Result<Vec<RagdollReading>> {
+    let scene = Scene::open(path, options)?;
+    let mut settings = scene.settings();
+    settings.threads = 1;
+    let mut world = CpuWorld::new(settings)?;
+    let mut performance = scene.start(&mut world)?;
+    for _ in 0..scene.steps().min(most_steps) {
+        performance.before_step(&mut world)?;
+        world.run(1)?;
+    }
+    let left: Vec<_> = world.ragdolls().collect();
+    let readback = world.read_ragdolls(&left)?;
+    world.run(0).map(|()| readback.take().unwrap())
+}
+
+#[test]
+fn a_fault_names_its_file_line_and_cause() {
+    let folder = Folder::new();
+    folder.write("ragged.csv", "1,2,3\n1,2\n");
+    folder.write("commas.csv", "1,5;2,5\n1,5;2,5\n");
+    let event = |keys: &str| format!("[[ragdoll]]\ncount = 2\n[[event]]\n{keys}");
+    let twice = "action = \"despawn\"\nragdoll = 1\n[[event]]\naction = \"despawn\"\nragdoll = 1";
+    let cases: &[(&str, u32, &[&str])] = &[
+        ("secnds = 1", 1, &["`secnds`", "did you mean `seconds`"]),
+        ("seconds = \"5\"", 1, &["`seconds`", "a number", "\"5\""]),
+        ("seconds = -1", 1, &["`seconds`", "-1"]),
+        ("seconds = 1\nseconds = 2", 2, &["duplicate"]),
+        ("\n\nseconds = = 1", 3, &[]),
+        ("version = 2\nnovelty = 1", 1, &["version 2"]),
+        ("[world]\ngravty = [0, 0, 0]", 2, &["did you mean `gravity`"]),
+        ("[world]\ngravity = [0, -9,81, 0]", 2, &["3 numbers", "a list of 4"]),
+        ("[world]\ngravity = [0, nan, 0]", 2, &["`gravity`", "nan"]),
+        ("[world]\nfloor = true", 2, &["false for none"]),
+        ("[world]\nsubsteps = 2.5", 2, &["whole number"]),
+        ("[world]\nrate = 0", 2, &["`rate`"]),
+        ("[ragdoll]\nmass = 70", 1, &["[[ragdoll]]"]),
+        ("[camera]\nposition = [0, 1, 0]", 1, &["apart"]),
+        ("[[collider]]\nradius = 1", 1, &["needs `shape`"]),
+        ("[[collider]]\nshape = \"spere\"", 2, &["did you mean `sphere`"]),
+        ("[[collider]]\nshape = \"box\"", 1, &["needs `half_extents`"]),
+        ("[[collider]]\nshape = \"box\"\nhalf_extents = [1, 0, 1]", 3, &["not above 0"]),
+        ("[[collider]]\nshape = \"sphere\"\nradius = 1\nhalf_length = 1", 4, &["`half_length`", "a sphere"]),
+        ("[[collider]]\nshape = \"sphere\"\nradius = 1\nrotation = [0, 0, 0, 0]", 4, &["no length"]),
+        ("[[collider]]\nshape = \"mesh\"\nfile = \"absent.glb\"", 3, &["absent.glb"]),
+        ("[[collider]]\nshape = \"heightfield\"\nfile = \"ragged.csv\"", 3, &["ragged.csv: line 2"]),
+        ("[[collider]]\nshape = \"heightfield\"\nfile = \"commas.csv\"", 3, &["commas.csv: line 1", "`1,5`"]),
+        ("[[ragdoll]]\nmass = 0", 2, &["`mass`", "above 0"]),
+        ("[[ragdoll]]\nassist = 2", 2, &["from 0 to 1"]),
+        ("[[ragdoll]]\ncount = 1000000000", 2, &["250000"]),
+        ("[[ragdoll]]\ncount = 200000\n[[ragdoll]]\ncount = 200000", 3, &["at most 250000"]),
+        ("[[ragdoll]]\nrig = \"humanod\"", 2, &["humanoid"]),
+        ("[[ragdoll]]\nrig = \"absent.glb\"", 2, &["absent.glb"]),
+        ("[[ragdoll]]\nclip = \"wlak\"", 2, &["`wlak`", "walk"]),
+        ("[[ragdoll]]\nstate = \"dead\"", 2, &["animated, active, limp"]),
+        ("[[ragdoll]]\ntint = \"red\"", 2, &["#ff8040"]),
+        ("[[event]]\naction = \"despawn\"", 1, &["no ragdoll"]),
+        (&event("action = \"despawn\""), 3, &["needs `ragdoll`"]),
+        (&event("action = \"despawn\"\nragdoll = 2"), 5, &["from 0 to 1"]),
+        (&event("action = \"explde\""), 4, &["did you mean `explode`"]),
+        (&event("action = \"explode\"\nragdoll = 0"), 5, &["`ragdoll`", "`explode`"]),
+        (&event("action = \"activate\"\nragdoll = 0"), 3, &["needs `blend`"]),
+        (&event("action = \"strength\"\nragdoll = 0\nvalue = 1\nlimb = \"arm\""), 7, &["`arm`", "upper_arm_l"]),
+        (&event(twice), 6, &["line 3 despawns"]),
+    ];
+    for (text, line, words) in cases {
+        let error = Scene::open(folder.write("bad.toml", text), &SceneOptions::default()).expect_err(text).to_string();
+        assert_says(&error, &[&format!("bad.toml: line {line}: ")]);
+        assert_says(&error, words);
+    }
+}
+
+#[test]
+fn a_file_means_the_same_however_it_is_saved() {
+    let folder = Folder::new();
+    let run = |bytes: Vec<u8>| perform(folder.write("scene.toml", bytes), &SceneOptions::default(), 30).unwrap();
+    let plain = run(EVERYTHING.into());
+    assert_eq!(plain.len(), 2);
+    let utf16 = format!("\u{feff}{EVERYTHING}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let floats =
+        EVERYTHING.replace("count = 2", "count = 2.0").replace("mass = 65", "mass = 6.5e1").replace("2000", "2_000");
+    for bytes in [format!("\u{feff}{}", EVERYTHING.replace('\n', "\r\n")).into_bytes(), utf16, floats.into_bytes()] {
+        assert!(run(bytes) == plain);
+    }
+}
+
+#[test]
+fn the_manuals_scene_files_run() {
+    let folder = Folder::new();
+    let samples =
+        include_str!("../../docs/scenes.md").split("```toml").skip(1).filter_map(|rest| rest.split("```").next());
+    let ragdolls =
+        samples.map(|text| perform(folder.write("scene.toml", text), &SceneOptions::default(), 90).unwrap().len());
+    assert!(ragdolls.sum::<usize>() > 0);
+}
+
+#[test]
+fn built_in_scenes_run_at_any_count() {
+    for (name, count) in BUILT_IN.iter().flat_map(|name| [(name, 1), (name, 13)]) {
+        let readings = perform(name, &SceneOptions::default().count(count), 150).unwrap();
+        assert_eq!(readings.len(), count as usize, "{name}");
+        assert!(readings.iter().all(|reading| (-1.5..30.0).contains(&reading.summary.center.y)), "{name}");
+    }
+}
+
+/// `SINEW_MUTATIONS=10` tries ten times as many.
+#[test]
+fn a_mutated_file_runs_or_is_refused_with_its_line() {
+    const WORDS: [&str; 16] = [
+        "0",
+        "-1",
+        "1e-30",
+        "1e30",
+        "9e11",
+        "3999999",
+        "nan",
+        "-inf",
+        "99999999999999999999",
+        "true",
+        "\"\"",
+        "\"é\"",
+        "[]",
+        "[[1]]",
+        "{}",
+        "1979-05-27",
+    ];
+    let rounds = 400 * std::env::var("SINEW_MUTATIONS").map_or(1, |factor| factor.parse().unwrap());
+    let (folder, mut state, mut refused) = (Folder::new(), 1_u64, 0);
+    let mut below = |limit: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 33) as usize % limit
+    };
+    for _ in 0..rounds {
+        let mut lines: Vec<String> = EVERYTHING.lines().map(String::from).collect();
+        let (line, other) = (below(lines.len()), below(lines.len()));
+        match below(6) {
+            0 => drop(lines.remove(line)),
+            1 => lines.swap(line, other),
+            2 => lines[line] = lines[line].chars().take(below(20)).chain([char::from(below(256) as u8)]).collect(),
+            _ => {
+                let mut parts: Vec<&str> = lines[line].split_inclusive(['=', '[', ',']).collect();
+                let last = parts.len().saturating_sub(1);
+                let word = format!("{}{}", WORDS[below(WORDS.len())], if last > 1 { "]" } else { "" });
+                parts.iter_mut().skip(last).for_each(|part| *part = &word);
+                lines[line] = parts.concat();
+            }
+        }
+        let text = lines.join("\n");
+        match perform(folder.write("mutant.toml", &text), &SceneOptions::default(), 5) {
+            Ok(readings) => {
+                let mut bodies = readings.iter().flat_map(|reading| &reading.bodies);
+                assert!(bodies.all(|body| body.position.is_finite() && body.velocity.is_finite()), "{}", lines[line]);
+            }
+            Err(Error::File { place: Some(_), .. }) => refused += 1,
+            Err(error) => panic!("no line in `{error}` for:\n{text}"),
+        }
+    }
+    assert!(refused > rounds / 4 && refused < rounds * 9 / 10, "{refused} of {rounds} were refused");
+}
