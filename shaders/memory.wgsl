@@ -64,10 +64,8 @@ fn set_result_row(at: u32, value: vec4u) { results[at] = value; }
 fn interleaved(at: u32, rows: i32) -> u32 {
     return (lane & ~(WORKGROUP_LANES - 1u)) * u32(rows) + at * WORKGROUP_LANES + (lane & (WORKGROUP_LANES - 1u));
 }
-fn scratch_index(at: i32) -> u32 { return interleaved(u32(at), WORK_ROWS + params.body_count * LIMB_ROWS); }
-fn contact_index(at: u32) -> u32 {
-    return interleaved(at, params.body_count * (CONTACTS_ROWS + CONTACT_SLOTS * CONTACT_ROWS));
-}
+fn scratch_index(at: i32) -> u32 { return interleaved(u32(at), params.scratch_rows); }
+fn contact_index(at: u32) -> u32 { return interleaved(at, params.contact_rows); }
 
 fn scratch_row(at: i32) -> vec4u { return scratch[scratch_index(at)]; }
 fn set_scratch_row(at: i32, value: vec4u) { scratch[scratch_index(at)] = value; }

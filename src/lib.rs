@@ -8,6 +8,7 @@ mod error;
 mod gpu;
 #[cfg(feature = "import")]
 pub mod import;
+mod particles;
 pub mod profile;
 #[cfg(feature = "render")]
 pub mod render;
@@ -28,6 +29,7 @@ pub use error::{Error, Result};
 pub use gpu::{GpuWorld, Instance, OUTPUTS_WGSL, Outputs};
 #[cfg(feature = "import")]
 pub use import::ImportOptions;
+pub use particles::{DistanceLimit, ParticleBuilder, ParticleTuning, Particles, RotationLimit};
 pub use rig::fit::FitOptions;
 pub use rig::{Body, BodyBuilder, Capsule, Character, Joint, Rig, RigBuilder, RootMotion};
 pub use world::{

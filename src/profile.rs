@@ -51,13 +51,13 @@ pub enum Stage {
 
 /// The kernels of each stage. Those not listed integrate.
 const KERNELS: [(Stage, &[&str]); 9] = [
-    (Stage::Commands, &["commands"]),
-    (Stage::Control, &["control", "settle", "review", "report", "conclude"]),
+    (Stage::Commands, &["commands", "particle_commands"]),
+    (Stage::Control, &["control", "settle", "review", "report", "conclude", "particle_control"]),
     (Stage::Animate, &["animate", "follow"]),
-    (Stage::Collide, &["neighbours", "collide", "pair"]),
+    (Stage::Collide, &["neighbours", "collide", "pair", "particle_collide"]),
     (Stage::Balance, &["steady"]),
     (Stage::Project, &["project"]),
-    (Stage::Sweep, &["sweep", "exchange"]),
+    (Stage::Sweep, &["sweep", "exchange", "particle_solve"]),
     (Stage::Pose, &["show_"]),
     (Stage::Read, &["summarise", "copy_", "query"]),
 ];

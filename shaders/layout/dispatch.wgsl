@@ -49,6 +49,12 @@ struct Params {
     first_slot: u32,
     pool_counts: u32,
     pool_lists: u32,
+    // Of one lane.
+    scratch_rows: i32,
+    contact_rows: i32,
+    // The addresses of a particle rig's `Cloud`, which is 0 for any other, and of the `Tuning`.
+    particles: i32,
+    particle_tuning: i32,
 
     // Arrays in the table.
     colliders: i32,

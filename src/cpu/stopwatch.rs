@@ -10,7 +10,6 @@ use std::time::{Duration, Instant};
 use crate::profile::{Clock, Profile, Stage, StageTimes, Timing};
 use crate::world::layout::Kernel;
 
-#[derive(Default)]
 pub struct Stopwatch {
     pub is_on: bool,
     /// Over all threads, since the operation began.
@@ -18,6 +17,13 @@ pub struct Stopwatch {
     /// Of the batch so far.
     stages: StageTimes,
     pub profile: Profile,
+}
+
+impl Default for Stopwatch {
+    fn default() -> Self {
+        let kernel_nanos = std::array::from_fn(|_| AtomicU64::default());
+        Self { is_on: false, kernel_nanos, stages: StageTimes::default(), profile: Profile::default() }
+    }
 }
 
 impl Stopwatch {

@@ -2,17 +2,20 @@
 
 use std::path::Path;
 
-use super::{Bvh, ImportOptions, load_clips, rig_file};
+use super::{Bvh, ImportOptions, load_clips, ragdoll_cfg, rig_file};
 use crate::{Character, Clip, Error, Result, Rig, RootMotion};
 
 pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
-/// The character of a rig file or a BVH file; `None` for any other kind of file.
+/// The character of a rig file, a `ragdoll.cfg` or a BVH file; `None` for any other kind of file.
 pub(super) fn character(path: &Path, options: &ImportOptions) -> Option<Result<Character>> {
     if has_extension(path, "toml") {
         return Some(rig_file::load(path, options));
+    }
+    if has_extension(path, "cfg") {
+        return Some(ragdoll_cfg::character(path, options));
     }
     has_extension(path, "bvh").then(|| {
         let bvh = Bvh::load(path)?;
@@ -43,6 +46,7 @@ impl Clip {
     /// The file is unreadable or damaged, has no such clip, or cannot be retargeted to the rig.
     pub fn load(path: impl AsRef<Path>, name: Option<&str>, rig: &Rig, root_motion: RootMotion) -> Result<Self> {
         let path = path.as_ref();
+        let rig = rig.rigid_form();
         let in_file = |error: Error| Error::file(path, None, error);
         let choose = |clips: &[Self]| {
             let found = clips.iter().find(|clip| name.is_none_or(|name| clip.name() == name)).cloned();

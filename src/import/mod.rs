@@ -5,6 +5,7 @@
 mod bvh;
 mod by_extension;
 mod gltf;
+mod ragdoll_cfg;
 mod rig_file;
 pub(crate) mod text;
 

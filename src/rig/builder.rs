@@ -47,6 +47,8 @@ pub struct RigBuilder {
     linear_damping: Option<f32>,
     angular_damping: Option<f32>,
     joint_friction: Option<f32>,
+    /// The particle rig that is described, in place of bodies.
+    particles: Option<Rig>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -167,6 +169,9 @@ impl RigBuilder {
     }
 
     pub(super) fn describing(rig: &Rig) -> Self {
+        if rig.particles().is_some() {
+            return Self { particles: Some(rig.clone()), friction: rig.friction(), ..Self::default() };
+        }
         let data = &*rig.0;
         let name = |body: usize| data.bodies[body].name.clone();
         let bodies = data.bodies.iter().map(|body| BodyBuilder {
@@ -203,6 +208,9 @@ impl RigBuilder {
     /// range. The error names the body at fault.
     pub fn build(self) -> Result<Rig> {
         self.check_settings()?;
+        if let Some(rig) = &self.particles {
+            return self.build_particles(rig);
+        }
         let order = self.depth_first_order()?;
         let described: Vec<&BodyBuilder> = order.iter().map(|index| &self.bodies[*index]).collect();
         described.iter().try_for_each(|body| check_body(body))?;
@@ -230,6 +238,7 @@ impl RigBuilder {
             skin_reach: self.skin_reach.clone().unwrap_or_else(|| capsule_reach(&bodies, &skeleton, &skin)),
             owners: self.bone_owners(&bodies, &skeleton)?,
             biped: Biped::recognise(&bodies),
+            particles: None,
             generated_skeleton: self.generated_skeleton || self.skeleton.is_none(),
             bodies,
             skeleton,
@@ -241,6 +250,24 @@ impl RigBuilder {
             linear_damping: self.linear_damping.unwrap_or(0.02),
             angular_damping: self.angular_damping.unwrap_or(0.15),
         })))
+    }
+
+    fn build_particles(&self, rig: &Rig) -> Result<Rig> {
+        let changes = [
+            ("bodies, skeleton or skin", !self.bodies.is_empty() || self.skeleton.is_some() || self.skin.is_some()),
+            ("limb thickness", self.limb_thickness.is_some()),
+            ("restitution", self.restitution.is_some_and(|restitution| restitution > 0.0)),
+            ("damping", self.linear_damping.or(self.angular_damping).is_some()),
+            ("joint friction", self.joint_friction.is_some()),
+        ];
+        if let Some((what, _)) = changes.into_iter().find(|(_, is_changed)| *is_changed) {
+            return Err(Error::invalid(what, "a particle rig can be given only a size, a mass and a friction"));
+        }
+        let scale = self.size.map_or(1.0, |size| match size {
+            Size::Scale(factor) => factor,
+            Size::Height(height) => height / rig.height(),
+        });
+        rig.clone().with_friction(self.friction).resized_particles(scale, self.mass.unwrap_or(rig.mass()), false)
     }
 
     fn check_settings(&self) -> Result<()> {

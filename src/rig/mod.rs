@@ -6,6 +6,7 @@ mod body;
 mod bones;
 mod builder;
 mod character;
+mod cloud;
 pub(crate) mod fit;
 mod gains;
 mod inertia;
@@ -22,6 +23,7 @@ pub(crate) use biped::Biped;
 pub use body::{Body, BodyBuilder, Capsule};
 pub use builder::RigBuilder;
 pub use character::Character;
+pub(crate) use cloud::Point;
 pub use joint::Joint;
 #[cfg(feature = "import")]
 pub(crate) use joint::JointKind;
@@ -30,7 +32,7 @@ pub use motion::RootMotion;
 #[cfg(feature = "import")]
 pub(crate) use motion::Source;
 
-use crate::{Error, Result, Skeleton, Skin};
+use crate::{Error, Particles, Result, Skeleton, Skin};
 
 #[derive(Clone, Debug, PartialEq)]
 struct RigData {
@@ -42,6 +44,7 @@ struct RigData {
     skin_reach: Vec<(Vec3, f32)>,
     owners: Vec<usize>,
     biped: Option<Biped>,
+    particles: Option<Particles>,
     mass: f32,
     height: f32,
     friction: Option<f32>,
@@ -51,6 +54,7 @@ struct RigData {
 }
 
 /// A tree of capsule bodies and driven joints, tied to a skeleton. Immutable, and cheap to clone.
+/// A [particle rig](Self::particles) has points in place of that tree.
 ///
 /// Everything is given in model space at the skeleton's rest pose: Y is up, the character faces +Z, and its left is +X.
 #[derive(Clone, Debug, PartialEq)]
@@ -66,6 +70,7 @@ impl Rig {
     }
 
     /// A description of this rig, to change and build again. Meshes and clips made for this rig fit the result.
+    /// Of a particle rig, only the size, the mass and the friction can be changed.
     pub fn to_builder(&self) -> RigBuilder {
         RigBuilder::describing(self)
     }
@@ -149,14 +154,14 @@ impl Rig {
     }
 
     /// The centre and radius of the capsule end that is furthest from a body's joint.
-    fn far_end(&self, body: usize) -> (Vec3, f32) {
+    pub(crate) fn far_end(&self, body: usize) -> (Vec3, f32) {
         let pivot = self.pivot(body);
         let ends = self.bodies()[body].capsules.iter().flat_map(|c| [(c.a, c.radius), (c.b, c.radius)]);
         ends.max_by(|a, b| a.0.distance(pivot).total_cmp(&b.0.distance(pivot))).unwrap_or((pivot, 0.0))
     }
 
     /// The bodies from just above `base` up to its descendant `top`.
-    fn chain(&self, base: usize, top: usize) -> Vec<usize> {
+    pub(crate) fn chain(&self, base: usize, top: usize) -> Vec<usize> {
         let ancestors = std::iter::successors(Some(top), |body| self.bodies()[*body].parent);
         let mut chain: Vec<usize> = ancestors.take_while(|body| *body > base).collect();
         chain.reverse();

@@ -7,7 +7,7 @@ use glam::{DVec3, Quat, Vec3};
 use super::{Scene, file};
 use crate::{Character, Clip, Error, Layers, Result, Rig, RootMotion, State};
 
-const PRESETS: [&str; 3] = ["humanoid", "quadruped", "tentacle"];
+const PRESETS: [&str; 4] = ["humanoid", "particle-humanoid", "quadruped", "tentacle"];
 const CHARACTER_EXTENSIONS: [&str; 4] = ["glb", "gltf", "vrm", "bvh"];
 /// A clip that travels at less than this many heights per second is taken to stand.
 const LEAST_PACE: f32 = 0.05;
@@ -144,6 +144,7 @@ impl Scene {
 pub fn preset(name: &str) -> Option<Result<Rig>> {
     match name {
         "humanoid" => Some(Rig::humanoid(70.0, 1.0)),
+        "particle-humanoid" => Some(Rig::particle_humanoid(70.0, 1.0)),
         "quadruped" => Some(Rig::quadruped(30.0, 1.0)),
         "tentacle" => Some(Rig::tentacle(60.0, 1.0)),
         _ if Path::new(name).extension().is_none() => Some(Err(Error::unknown_name("rig", name, PRESETS))),
@@ -157,7 +158,9 @@ pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 
 /// Whether a file holds a character rather than a scene.
 pub fn is_character_file(path: &Path) -> bool {
-    has_extension(path, &CHARACTER_EXTENSIONS) || (has_extension(path, &["toml"]) && file::is_rig_file(path))
+    has_extension(path, &CHARACTER_EXTENSIONS)
+        || has_extension(path, &["cfg"])
+        || (has_extension(path, &["toml"]) && file::is_rig_file(path))
 }
 
 /// The offset of one of `count` places on a square grid that is centred on the origin, X varying fastest.

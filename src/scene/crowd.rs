@@ -20,7 +20,8 @@ pub fn fill(scene: &mut Scene, path: &Path, count: Option<u32>, clip: Option<&st
     scene.warnings.extend(character.warnings().iter().map(|warning| format!("{}: {warning}", path.display())));
     let (height, size) = (character.rig().height(), extent(character.rig()));
     let spacing = if character.rig().biped().is_some() { 0.85 * height } else { 1.3 * size.x.max(size.z) };
-    let spacing = spacing.max(0.5 * height);
+    // Particles fall at once, and need room to lie.
+    let spacing = spacing.max(height * if character.rig().particles().is_some() { 1.4 } else { 0.5 });
 
     let wanted = clip.map(String::from).or_else(|| showcase(path, &character).map(|clip| clip.name().into()));
     let mut role = Role::new(character);

@@ -224,11 +224,14 @@ impl Recorder<'_> {
             rig: pool.rig_at,
             body_count: pool.rig.bodies().len() as u32,
             joint_count: pool.rig.skin().joints().len() as u32,
-            bone_count: pool.rig.skeleton().len() as u32,
+            bone_count: pool.footprint().poses / BONE_POSE_ROWS,
             clips: pool.clips_at.start,
             first_slot: pool.first_slot,
             pool_counts: TALLY_HEADER_WORDS + index as u32 * POOL_COUNT_WORDS,
             pool_lists: self.lists + 2 * pool.first_slot,
+            scratch_rows: pool.footprint().scratch,
+            contact_rows: pool.footprint().contacts,
+            particles: pool.particles.as_ref().map_or(0, |particles| particles.cloud_at),
             ..self.params
         };
         Run { pool: index, params }

@@ -8,6 +8,7 @@ mod events;
 mod handles;
 pub(crate) mod layout;
 mod options;
+mod particles;
 pub(crate) mod pool;
 mod query;
 mod ragdoll;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::handles::Slots;
 use super::layout::*;
+use super::particles::ParticlePool;
 use super::{ClipId, Playback, RigId, World, bake};
 use crate::{Clip, Error, Result, Rig};
 
@@ -25,6 +26,7 @@ pub(crate) struct Pool {
     pub clips: Vec<ClipInfo>,
     pub clips_at: Range<u32>,
     pub uses_pose_buffer: bool,
+    pub particles: Option<ParticlePool>,
 }
 
 /// The rows that one ragdoll of a rig takes in each buffer.
@@ -39,6 +41,9 @@ pub(crate) struct Footprint {
 
 impl Footprint {
     pub fn of(rig: &Rig) -> Self {
+        if rig.particles().is_some() {
+            return Self::of_particles(rig);
+        }
         let bodies = rig.bodies().len() as u32;
         Self {
             // An odd number of cache lines, so that the same record of neighbouring ragdolls falls into different sets.
@@ -86,7 +91,11 @@ impl World {
             let what = format!("{capacity} ragdolls of this rig within the device's limits");
             return Err(Error::Full { what, capacity: largest.into() });
         }
-        let rest = bake::clip::bake(rig, None, &mut self.table)?;
+        let particles = rig.particles().map(|cloud| ParticlePool::new(rig, cloud, &mut self.table)).transpose()?;
+        let rest = match particles {
+            Some(_) => ClipInfo::default(),
+            None => bake::clip::bake(rig, None, &mut self.table)?,
+        };
         let mut clips = vec![rest];
         let mut rows = bake::rig::rows(rig);
         if let (Ok(face_up), Ok(face_down)) = (Clip::get_up_face_up(rig), Clip::get_up_face_down(rig)) {
@@ -105,9 +114,12 @@ impl World {
             clips_at: self.table.add("a rig", bytemuck::cast_slice(&clips))?,
             clips,
             uses_pose_buffer: false,
+            particles,
         });
         // The margin leaves room for a step's travel.
-        self.reach = self.reach.max(1.15 * bake::rig::half_span(rig) + 0.05);
+        if rig.particles().is_none() {
+            self.reach = self.reach.max(1.15 * bake::rig::half_span(rig) + 0.05);
+        }
         self.inbox.lock().first_slots.push(self.slot_count() - capacity);
         Ok(RigId(self.pools.len() as u32 - 1))
     }
@@ -130,6 +142,10 @@ impl World {
     pub fn add_clip(&mut self, rig: RigId, clip: &Clip) -> Result<ClipId> {
         clip.check_fits(self.pool(rig)?.rig.skeleton())?;
         let pool = &mut self.pools[rig.0 as usize];
+        if let Some(particles) = &mut pool.particles {
+            pool.clips.push(particles.keep_clip(clip));
+            return Ok(ClipId { rig, index: pool.clips.len() as u32 - 1 });
+        }
         let clips = [pool.clips.as_slice(), &[bake::clip::bake(&pool.rig, Some(clip), &mut self.table)?]].concat();
         let clips_at = self.table.add("a clip", bytemuck::cast_slice(&clips))?;
         self.table.remove(std::mem::replace(&mut pool.clips_at, clips_at));
@@ -146,6 +162,7 @@ impl World {
             return Err(Error::invalid("get-up clips", "they were added for different rigs"));
         }
         let pool = self.pool(face_up.rig)?;
+        pool.admit(COMMAND_RECOVER)?;
         pool.check_clip(face_up.into()).and(pool.check_clip(face_down.into()))?;
         let info =
             RigInfo { face_up_clip: face_up.index, face_down_clip: face_down.index, ..bake::rig::info(&pool.rig) };

@@ -12,7 +12,7 @@ const SPAWN_BLEND_SECONDS: f32 = 0.3;
 /// Commands one ragdoll. Commands take effect in the order given, at the start of the next `advance` or `step`.
 ///
 /// A method that returns an error has changed nothing. The causes are a number that is not finite or is out of range,
-/// and a limb that the rig does not have.
+/// a limb that the rig does not have, and asking muscles or an animation of a particle ragdoll.
 pub struct Ragdoll<'w> {
     pub(super) world: &'w mut World,
     pub(super) id: RagdollId,
@@ -76,6 +76,9 @@ impl World {
         first.word = if pool.rig.biped().is_some() { BALANCES } else { 0 };
         let play = pool.check_clip(spawn.playback).and(Command::playing(rig, spawn.playback.fade(0.0)))?;
         let throw = Command::throwing(spawn.velocity, spawn.spin)?;
+        if pool.particles.is_some() {
+            return self.spawn_particles(rig, &spawn, first, throw);
+        }
         let is_limp = spawn.state == State::Limp;
         let assist = check::share("assist", spawn.assist)? * f32::from(!is_limp);
         let blend = |kind: u32, seconds: f32| Blend::from(seconds).command(kind);
@@ -132,7 +135,9 @@ impl Ragdoll<'_> {
     }
 
     fn try_send(&mut self, command: Result<Command>) -> Result<&mut Self> {
-        self.send(command?);
+        let command = command?;
+        self.pool().admit(command.kind)?;
+        self.send(command);
         Ok(self)
     }
 
@@ -158,6 +163,7 @@ impl Ragdoll<'_> {
     }
 
     /// Follows a pose in place of a clip: a local transform for each bone of the rig's skeleton. Give one every frame.
+    /// A particle ragdoll is put in the pose once, at rest, where it was spawned or last teleported.
     pub fn set_pose(&mut self, local: &[Transform]) -> Result<&mut Self> {
         let skeleton = self.pool().rig.skeleton();
         if local.len() != skeleton.len() {
@@ -165,6 +171,9 @@ impl Ragdoll<'_> {
                 "pose",
                 format!("it has {} bones, and the skeleton {}", local.len(), skeleton.len()),
             ));
+        }
+        if self.pool().particles.is_some() {
+            return self.pose_particles(&skeleton.model_pose(local));
         }
         let mut rows = Vec::with_capacity(local.len() * BONE_POSE_ROWS as usize);
         for (bone, matrix) in skeleton.model_pose(local).iter().enumerate() {
@@ -181,6 +190,7 @@ impl Ragdoll<'_> {
 
     /// Follows its part of the rig's [pose buffer](crate::GpuWorld::pose_buffer), until the next [`play`](Self::play).
     pub fn follow_pose_buffer(&mut self) -> Result<&mut Self> {
+        self.pool().admit(COMMAND_PLAY)?;
         self.world.use_pose_buffer(self.id.rig)?;
         Ok(self.set_flags(HOST_POSED | AIM_MOVES, true))
     }

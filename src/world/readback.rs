@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::batch::{Batch, Over, Pass, Recorder};
 use super::layout::*;
+use super::pool::Footprint;
 use super::{ColliderId, ColliderImpulse, RagdollId, RagdollReading, RigId, Summary, World};
 use crate::{Error, Result};
 
@@ -110,10 +111,15 @@ impl World {
 
     fn read_state(&mut self, ragdolls: &[RagdollId], with_contacts: bool) -> Result<Readback<Vec<RagdollReading>>> {
         let body_rows = if with_contacts { BODY_ROWS } else { AIM_AT + AIM_SIZE };
-        let size = move |bodies: usize| RAGDOLL_ROWS + bodies as u32 * body_rows;
+        // All of a ragdoll's particles are copied as though they were one body.
+        let parts = move |rig: &crate::Rig| match rig.particles() {
+            Some(_) => (1, Footprint::of(rig).state - RAGDOLL_ROWS),
+            None => (rig.bodies().len() as u32, body_rows),
+        };
+        let size = move |rig: &crate::Rig| RAGDOLL_ROWS + parts(rig).0 * parts(rig).1;
         let mut rows = 0;
         for &id in ragdolls {
-            rows += u64::from(size(self.check_ragdoll(id)?.rig.bodies().len()) + SUMMARY_RECORD_ROWS);
+            rows += u64::from(size(&self.check_ragdoll(id)?.rig) + SUMMARY_RECORD_ROWS);
         }
         let ragdolls = ragdolls.to_vec();
         self.request(rows, move |recorder| {
@@ -126,10 +132,11 @@ impl World {
                 let members: Vec<usize> = (0..ragdolls.len()).filter(|&k| ragdolls[k].rig.0 as usize == pool).collect();
                 let addresses: Vec<Row> =
                     members.iter().map(|&k| [recorder.world.pools[pool].row_of(ragdolls[k].slot); 4]).collect();
-                let (mut run, size) = (recorder.listed(pool, &addresses), size(rig.bodies().len()));
+                let (mut run, size) = (recorder.listed(pool, &addresses), size(rig));
                 let summaries = recorder.reserve_results(run.params.lanes * SUMMARY_RECORD_ROWS);
                 let states = recorder.reserve_results(run.params.lanes * size);
-                let copy = Pass::new(Kernel::CopyOut, Over::Count(rig.bodies().len() as u32 + 1)).round(body_rows);
+                run.params.body_count = parts(rig).0;
+                let copy = Pass::new(Kernel::CopyOut, Over::Count(parts(rig).0 + 1)).round(parts(rig).1);
                 for (results, pass) in [(summaries, Pass::new(Kernel::Summarise, Over::Ragdolls)), (states, copy)] {
                     run.params.results = results;
                     recorder.batch.direct(vec![run], vec![pass]);
@@ -145,7 +152,7 @@ impl World {
                     let summary =
                         summary(id.rig, id.slot, &rows[summary_at..], dt).filter(|summary| summary.ragdoll == id)?;
                     let rig = &rigs[id.rig.0 as usize];
-                    let rows = &rows[state_at..][..size(rig.bodies().len()) as usize];
+                    let rows = &rows[state_at..][..size(rig) as usize];
                     Some(RagdollReading::new(summary, rig, rows, h, with_contacts))
                 };
                 ragdolls.into_iter().zip(places).filter_map(read).collect()

@@ -132,6 +132,9 @@ impl Summary {
 impl RagdollReading {
     /// `rows` is the ragdoll's own records, and then the first rows of each body. `h` is the length of a substep.
     pub(super) fn new(summary: Summary, rig: &Rig, rows: &[Row], h: f32, with_contacts: bool) -> Self {
+        if rig.particles().is_some() {
+            return Self::of_particles(summary, rig, rows);
+        }
         let origin = Origin::read(rows).point;
         let is_simulated = matches!(summary.state, State::Active | State::Limp | State::BlendingIn);
         let body_rows = &rows[RAGDOLL_ROWS as usize..];

@@ -41,12 +41,14 @@ impl World {
     pub(crate) fn record_picture(&mut self, batch: &mut Batch, alpha: f32) {
         let params = Params { alpha, ..self.params() };
         let recorder = Recorder { world: self, batch: Batch::default(), params, lists: 0, next_row: 0 };
-        let passes = [
-            (Kernel::ShowBodies, Over::Ragdolls),
-            (Kernel::ShowPalette, Over::Joints),
-            (Kernel::ShowBounds, Over::Ragdolls),
-        ];
-        batch.phase(Source::Picture, recorder.all_slots(), passes.map(|(kernel, over)| Pass::new(kernel, over)).into());
+        let (particles, rigid) = recorder.all_slots().into_iter().partition(Run::has_particles);
+        for (runs, bodies, palette) in [
+            (rigid, Kernel::ShowBodies, Kernel::ShowPalette),
+            (particles, Kernel::ShowParticles, Kernel::ShowParticlePalette),
+        ] {
+            let passes = [(bodies, Over::Ragdolls), (palette, Over::Joints), (Kernel::ShowBounds, Over::Ragdolls)];
+            batch.phase(Source::Picture, runs, passes.map(|(kernel, over)| Pass::new(kernel, over)).into());
+        }
     }
 
     /// Takes back a batch that was recorded and never run, so that the next one does what it would have done.
@@ -163,7 +165,9 @@ impl<'w> Recorder<'w> {
             };
             let runs: Vec<CommandRun> = group.chunk_by(|a, b| a.2 == b.2).map(run_of).collect();
             let mut passes = vec![Pass::new(Kernel::Commands, Over::Ragdolls)];
-            if records.iter().any(places) {
+            if self.world.pools[pool].particles.is_some() {
+                passes[0].kernel = Kernel::ParticleCommands;
+            } else if records.iter().any(places) {
                 passes.extend(following().map(|pass| pass.round(1)));
             }
             let run = self.listed(pool, bytemuck::cast_slice(&runs));
@@ -179,8 +183,11 @@ impl<'w> Recorder<'w> {
         self.batch.clear(Space::Tally, 0..self.params.grid + self.params.grid_mask + 1);
 
         let slots = self.all_slots();
+        self.step_particles(&slots);
         let over_slots = |batch: &mut Batch, kernel: Kernel, round: u32| {
-            batch.direct(slots.clone(), vec![Pass::new(kernel, Over::Ragdolls).round(round)]);
+            let is_shared = matches!(kernel, Kernel::Review | Kernel::Report);
+            let runs = slots.iter().copied().filter(|run| is_shared || !run.has_particles()).collect();
+            batch.direct(runs, vec![Pass::new(kernel, Over::Ragdolls).round(round)]);
         };
         over_slots(&mut self.batch, Kernel::Control, 0);
         if std::mem::take(&mut self.world.may_have_disturbed) {
@@ -192,7 +199,7 @@ impl<'w> Recorder<'w> {
                 let (first, list_counts) = (params.pool_lists + list / 2 * params.lanes, params.pool_counts + list);
                 Run { pool, params: Params { domain: DOMAIN_LIST, first, list_counts, ..params } }
             };
-            slots.iter().map(run).collect()
+            slots.iter().filter(|run| !run.has_particles()).map(run).collect()
         };
         let settings = &self.world.settings;
         self.batch.phase(Source::Solved, listed(LIST_FULL), solving(settings.substeps, settings.sweeps));

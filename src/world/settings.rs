@@ -1,7 +1,7 @@
 //! What holds for a whole world.
 
 use super::{check, layout};
-use crate::{Error, Result};
+use crate::{Error, ParticleTuning, Result};
 
 /// A world's settings. Start from [`Settings::default`] and change fields.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +35,8 @@ pub struct Settings {
     pub threads: usize,
     /// How characters respond to blows and to distance.
     pub reactions: Reactions,
+    /// How particle ragdolls move.
+    pub particles: ParticleTuning,
 }
 
 /// How characters respond to blows and to distance.
@@ -80,6 +82,7 @@ impl Default for Settings {
             event_capacity: 4096,
             threads: 0,
             reactions: Reactions::default(),
+            particles: ParticleTuning::default(),
         }
     }
 }
@@ -119,7 +122,7 @@ impl Settings {
                 return Err(Error::invalid(what, format!("{count} is not between 1 and {most}")));
             }
         }
-        self.reactions.check()
+        self.reactions.check().and(self.particles.check())
     }
 
     /// The length of a step in seconds.

@@ -92,20 +92,26 @@ fn adjust(ragdoll: u32, command: Command) {
             play(ragdoll, command.word, value, command.numbers.y, command.numbers.z);
         }
         change_flags(ragdoll, 0u, HOST_POSED);
-    } else if command.kind == COMMAND_FLAGS {
+    } else if command.kind <= COMMAND_TINT {
+        set_property(ragdoll, command);
+    } else {
+        set_muscles(ragdoll, command);
+    }
+}
+
+fn set_property(ragdoll: u32, command: Command) {
+    if command.kind == COMMAND_FLAGS {
         // word: the flags to raise. body: those to clear.
         change_flags(ragdoll, command.word, command.body);
     } else if command.kind == COMMAND_LAYERS {
         store_origin(ragdoll, Origin(load_origin(ragdoll).point, command.word));
     } else if command.kind == COMMAND_FLOOR {
-        store_rest(ragdoll, Rest(0.0, value));
+        store_rest(ragdoll, Rest(0.0, command.numbers.x));
         change_flags(ragdoll, OWN_FLOOR, 0u);
     } else if command.kind == COMMAND_TINT {
         var counts = load_counts(ragdoll);
         counts.tint = command.word;
         store_counts(ragdoll, counts);
-    } else {
-        set_muscles(ragdoll, command);
     }
 }
 

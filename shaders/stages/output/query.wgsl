@@ -39,6 +39,7 @@ fn ray_meets_box(start: vec3f, direction: vec3f, length: f32, half: vec3f) -> bo
 
 // The nearest body along a ray, or the deepest in a sphere.
 fn nearest_hit(ragdoll: u32, start: vec3f, query: Query) -> QueryHit {
+    if params.particles != 0 { return nearest_particle_hit(ragdoll, start, query); }
     var hit = QueryHit();
     hit.distance = NOT_NEAR;
     for (var body = 0; body < params.body_count; body++) {

@@ -117,11 +117,16 @@ fn stage_show_palette(ragdoll: u32, joint: i32) {
     let entry = read_rig_joint(rig_joint(joint));
     let body = shown_body(entry.body);
     let key = bone_on_body(ragdoll, status, joint);
-    let axes = transpose(rotation_matrix(compose(body.rotation, key.rotation)));
     let place = body.anchor + rotate(body.rotation, key.translation);
+    write_palette(ragdoll, status, joint, rotation_matrix(compose(body.rotation, key.rotation)), key.scale, place);
+}
+
+fn write_palette(ragdoll: u32, status: Status, joint: i32, bone_axes: mat3x3f, scale: vec3f, place: vec3f) {
+    let entry = read_rig_joint(rig_joint(joint));
+    let axes = transpose(bone_axes);
     let moved = bitcast<vec3f>(shown_instance().xyz) - load_origin(ragdoll).point;
     for (var row = 0; row < 3; row++) {
-        let axis = select(select(axes[0], axes[1], row == 1), axes[2], row == 2) * key.scale;
+        let axis = select(select(axes[0], axes[1], row == 1), axes[2], row == 2) * scale;
         let present = entry.bind_x * axis.x + entry.bind_y * axis.y + entry.bind_z * axis.z + vec4f(0.0, 0.0, 0.0, place[row]);
         let at = palette_at(joint) + u32(row);
         let last = bitcast<vec4f>(palette_row(at)) + vec4f(0.0, 0.0, 0.0, moved[row]);

@@ -66,6 +66,9 @@ pub fn run(Arguments { model, out, choices }: &Arguments) -> Result<()> {
     output::check_apart("--out", out, model)?;
     let options = choices.options();
     let character = Character::load_with(model, &options)?;
+    if character.rig().particles().is_some() {
+        return Err(Error::file(model, None, "a rig file cannot hold particles; use this file as it is"));
+    }
     let (rig, mut file) = (character.rig(), OutputFile::create(out)?);
     let text = match ["glb", "gltf", "vrm"].iter().any(|extension| has_extension(model, extension)) {
         true => rig.to_toml_for_model(seen_from(out, model)?, &options),

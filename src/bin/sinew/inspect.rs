@@ -91,7 +91,8 @@ fn draw(character: &Character, arguments: &Arguments, file: OutputFile) -> Resul
     let reach = 1.2 * reach.fold(0.25 * rig.height(), f32::max);
     for (place, turn) in [(-2.0, 0.0), (0.0, -FRAC_PI_4), (2.0, -FRAC_PI_2)] {
         let spawn = Spawn::at(Vec3::X * place * reach).rotated(Quat::from_rotation_y(turn));
-        world.spawn(pool, spawn.state(State::Animated).playing(playback))?;
+        let state = if rig.particles().is_some() { State::Limp } else { State::Animated };
+        world.spawn(pool, spawn.state(state).playing(playback))?;
     }
     world.step();
 

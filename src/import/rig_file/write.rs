@@ -25,6 +25,9 @@ const GUIDE: &str = "\
 impl Rig {
     /// The text of a rig file that describes these bodies on their own. [`Character::load`](crate::Character::load)
     /// reads it as a mannequin.
+    ///
+    /// Rig files hold no particles: a particle rig is written as the humanoid that it was derived from, and any other
+    /// as bodies without joints, which will not load.
     pub fn to_toml(&self) -> String {
         write(self, None)
     }
@@ -37,6 +40,7 @@ impl Rig {
 }
 
 fn write(rig: &Rig, model: Option<(&Path, &ImportOptions)>) -> String {
+    let rig = rig.rigid_form();
     let mut lines = vec![GUIDE.to_owned(), format!("version = {VERSION}")];
     if let Some((path, _)) = model {
         lines.push(format!("model = {}", quoted(&path.to_string_lossy().replace('\\', "/"))));

@@ -1,6 +1,6 @@
 //! A character described for a person to read.
 
-use crate::{Body, Character, Rig};
+use crate::{Body, Character, Particles, Rig};
 use std::fmt::{self, Formatter};
 
 impl Character {
@@ -14,6 +14,7 @@ impl Character {
 fn write_report(out: &mut Formatter, character: &Character) -> fmt::Result {
     let (rig, mesh) = (character.rig(), character.mesh());
     let kind = if rig.biped().is_some() { "Humanoid" } else { "Creature" };
+    let kind = if rig.particles().is_some() { "Particle rig" } else { kind };
     writeln!(out, "{kind}: {:.3} m tall, {:.1} kg, {} bodies", rig.height(), rig.mass(), rig.bodies().len())?;
     let (vertices, triangles) = (mesh.vertices().len(), mesh.indices().len() / 3);
     let (parts, textures, joints) = (mesh.parts().len(), mesh.textures().len(), rig.skin().joints().len());
@@ -21,15 +22,9 @@ fn write_report(out: &mut Formatter, character: &Character) -> fmt::Result {
         out,
         "Mesh: vertices {vertices}, triangles {triangles}, parts {parts}, textures {textures}, skin joints {joints}"
     )?;
-    write_skeleton(out, rig)?;
-
-    writeln!(out, "\nBodies ({}), with limits in degrees from rest", rig.bodies().len())?;
-    let width = rig.bodies().iter().map(|body| body.name().chars().count()).max().unwrap_or(0).max(6);
-    writeln!(out, "  {:width$}  {:width$}  {:>9}  capsules  joint", "body", "parent", "kg")?;
-    for body in rig.bodies() {
-        let parent = body.parent().map_or("-", |parent| rig.bodies()[parent].name());
-        let (name, mass, capsules) = (body.name(), body.mass(), body.capsules().len());
-        writeln!(out, "  {name:width$}  {parent:width$}  {mass:9.2}  {capsules:8}  {}", describe_joint(body))?;
+    match rig.particles() {
+        Some(particles) => write_particles(out, rig, particles)?,
+        None => write_bodies(out, rig)?,
     }
 
     writeln!(out, "\nClips ({})", character.clips().len())?;
@@ -41,6 +36,45 @@ fn write_report(out: &mut Formatter, character: &Character) -> fmt::Result {
 
     writeln!(out, "\nWarnings ({})", character.warnings().len())?;
     character.warnings().iter().try_for_each(|warning| writeln!(out, "  {warning}"))
+}
+
+fn write_bodies(out: &mut Formatter, rig: &Rig) -> fmt::Result {
+    write_skeleton(out, rig)?;
+
+    writeln!(out, "\nBodies ({}), with limits in degrees from rest", rig.bodies().len())?;
+    let width = rig.bodies().iter().map(|body| body.name().chars().count()).max().unwrap_or(0).max(6);
+    writeln!(out, "  {:width$}  {:width$}  {:>9}  capsules  joint", "body", "parent", "kg")?;
+    for body in rig.bodies() {
+        let parent = body.parent().map_or("-", |parent| rig.bodies()[parent].name());
+        let (name, mass, capsules) = (body.name(), body.mass(), body.capsules().len());
+        writeln!(out, "  {name:width$}  {parent:width$}  {mass:9.2}  {capsules:8}  {}", describe_joint(body))?;
+    }
+    Ok(())
+}
+
+fn write_particles(out: &mut Formatter, rig: &Rig, particles: &Particles) -> fmt::Result {
+    writeln!(out, "\nParticles ({}), in metres and kg", rig.bodies().len())?;
+    let width = rig.bodies().iter().map(|body| body.name().chars().count()).max().unwrap_or(0);
+    for (index, body) in rig.bodies().iter().enumerate() {
+        let (name, at, radius, mass) = (body.name(), body.center(), body.capsules()[0].radius, body.mass());
+        let eye = if particles.eye() == Some(index) { "  eye" } else { "" };
+        writeln!(out, "  {name:width$}  at {at:.3}  radius {radius:.3}  mass {mass:.2}{eye}")?;
+    }
+    writeln!(out, "\nTriangles ({})", particles.triangles().len())?;
+    particles
+        .triangles()
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, corners)| writeln!(out, "  {index}: {corners:?}"))?;
+    writeln!(out, "\nDistance limits ({})", particles.distance_limits().len())?;
+    for limit in particles.distance_limits() {
+        writeln!(out, "  {:?}  {:.3} to {:.3} m", limit.vertices, limit.min, limit.max)?;
+    }
+    writeln!(out, "\nRotation limits ({})", particles.rotation_limits().len())?;
+    for limit in particles.rotation_limits() {
+        writeln!(out, "  {:?}  {:.1} degrees about {:.3}", limit.triangles, limit.angle.to_degrees(), limit.middle)?;
+    }
+    writeln!(out, "\nFriction pairs ({})\nJoints ({})", particles.friction_pairs().len(), particles.joint_count())
 }
 
 fn write_skeleton(out: &mut Formatter, rig: &Rig) -> fmt::Result {

@@ -5,11 +5,12 @@ mod loft;
 
 use loft::{Lofts, Paint};
 
-use crate::{Body, Character, Clip, Result, Rig, Skin};
+use crate::{Body, Capsule, Character, Clip, Particles, Result, Rig, Skin};
 
 impl Character {
     /// A character for any rig. A biped gets a smooth mannequin of about 2,500 triangles and the clips `idle`, `walk`,
     /// `run`, `get_up_face_up` and `get_up_face_down`. Anything else is drawn as its capsules and has no clips.
+    /// A particle rig looks like the humanoid that it was derived from, or else is drawn as spheres and sticks.
     ///
     /// The character's rig is `rig` with one skin joint per body.
     pub fn mannequin(rig: &Rig) -> Self {
@@ -17,7 +18,26 @@ impl Character {
     }
 }
 
+fn spheres_and_sticks(rig: &Rig, particles: &Particles) -> Result<Character> {
+    let spheres: Vec<Capsule> = rig.bodies().iter().map(|body| body.capsules()[0]).collect();
+    let sticks = particles.distance_limits().iter().filter(|limit| limit.is_stick()).map(|limit| {
+        let [first, second] = limit.vertices.map(|vertex| spheres[vertex]);
+        (Capsule { a: first.a, b: second.a, radius: 0.3 * first.radius.min(second.radius) }, Paint::Skin, 6)
+    });
+    let mut lofts = Lofts::default();
+    let shapes = spheres.iter().map(|&sphere| (sphere, Paint::Shirt, 12)).chain(sticks);
+    shapes.enumerate().for_each(|(bone, (capsule, paint, sides))| lofts.add_capsule(&capsule, bone, paint, sides));
+    Character::new(rig.clone().with_stick_bones()?, lofts.finish()?, Vec::new())
+}
+
 fn build(rig: &Rig) -> Result<Character> {
+    if let Some(particles) = rig.particles() {
+        let derived = |source: &Rig| {
+            let character = build(source)?;
+            character.with_rig(character.rig().to_particles()?.with_friction(rig.friction()))
+        };
+        return particles.source.as_ref().map_or_else(|| spheres_and_sticks(rig, particles), derived);
+    }
     let mut lofts = Lofts::default();
     let covered = rig.biped().map(|biped| figure::add(&mut lofts, rig, biped)).unwrap_or_default();
     let sides = if rig.bodies().len() > 24 { 8 } else { 12 };

@@ -12,7 +12,7 @@ impl Clip {
     /// It is about zero for a clip that stands or carries its own root motion, and zero if the rig is not a biped or
     /// the clip does not fit it.
     pub fn ground_velocity(&self, rig: &Rig) -> Vec3 {
-        let skeleton = rig.skeleton();
+        let (rig, skeleton) = (rig.rigid_form(), rig.skeleton());
         let Some(biped) = rig.biped().filter(|_| self.duration() > 0.0 && self.check_fits(skeleton).is_ok()) else {
             return Vec3::ZERO;
         };

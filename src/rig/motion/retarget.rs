@@ -45,6 +45,7 @@ impl Clip {
     /// # Errors
     /// The clip was not made for `from` or is over an hour long, `from` is not a humanoid, or `to` is not a biped.
     pub fn retarget(&self, from: &Skeleton, to: &Rig, root_motion: RootMotion) -> Result<Self> {
+        let to = to.rigid_form();
         self.retarget_source(from, to, root_motion, Source::Authored)
     }
 

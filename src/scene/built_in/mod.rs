@@ -1,5 +1,6 @@
 //! The built-in scenes. Each takes any count, and keeps its density as it grows.
 
+mod battlefield;
 mod falls;
 mod people;
 mod places;
@@ -24,7 +25,7 @@ const TINTS: [[u8; 3]; 7] = [
 type Fill = fn(&mut Scene, u32, &mut Random) -> Result<()>;
 
 /// Each scene's name, usual count, length in seconds, and maker.
-const SCENES: [(&str, u32, f64, Fill); 9] = [
+const SCENES: [(&str, u32, f64, Fill); 10] = [
     ("demo", 400, 8.0, people::demo),
     ("drop", 1000, 5.0, falls::drop),
     ("driven", 1000, 5.0, falls::driven),
@@ -34,6 +35,7 @@ const SCENES: [(&str, u32, f64, Fill); 9] = [
     ("sweeper", 150, 6.0, places::sweeper),
     ("brawl", 12, 10.0, people::brawl),
     ("shove", 40, 5.0, people::shove),
+    ("battlefield", 10_000, 6.0, battlefield::battlefield),
 ];
 
 /// The names of the built-in scenes.

@@ -73,6 +73,9 @@ fn action(table: &Table<'_>, name: &str, whose: &str, seconds: f64, role: &mut R
     let need = |key: &'static str| table.need(whose, key);
     let size = |key: &'static str| need(key)?.number(ANY_SIZE);
     let limb = |value: Value<'_>| value.blame(role.character.rig().find_body(value.text()?));
+    if role.character.rig().particles().is_some() && ["recover", "strength", "knock_out", "play"].contains(&name) {
+        return Err(table.fault(format!("a particle ragdoll is always limp, so it cannot take {whose}")));
+    }
     Ok(match name {
         "impulse" => Action::Impulse { limb: limb(need("limb")?)?, impulse: need("impulse")?.vector()? },
         "hit" => {

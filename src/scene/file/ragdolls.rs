@@ -28,8 +28,9 @@ const RIG_SETTINGS: [Setting; 8] = [
     ("friction", |value| value.number(FRICTION), RigBuilder::friction),
     ("restitution", |value| value.number(SHARE), RigBuilder::restitution),
 ];
-const OTHER_KEYS: [&str; 22] = [
+const OTHER_KEYS: [&str; 23] = [
     "rig",
+    "particles",
     "position",
     "rotation",
     "velocity",
@@ -64,8 +65,8 @@ struct Casting<'a> {
     kinds: Vec<Kind<'a>>,
 }
 
-/// The `rig` and the get-up clips.
-type Kind<'a> = (&'a str, Option<[&'a str; 2]>);
+/// The `rig`, whether it is turned into particles, and the get-up clips.
+type Kind<'a> = (&'a str, bool, Option<[&'a str; 2]>);
 
 pub fn read_all(tables: &[Table<'_>], scene: &mut Scene) -> Result<()> {
     let keys: Vec<&str> = OTHER_KEYS.into_iter().chain(RIG_SETTINGS.map(|(key, ..)| key)).collect();
@@ -115,6 +116,12 @@ fn actor(table: &Table<'_>, role: usize, scene: &mut Scene) -> Result<Actor> {
         Some("limp") => State::Limp,
         _ => State::Active,
     };
+    if scene.roles[role].character.rig().particles().is_some() {
+        let held = [("auto_recover", actor.auto_recover), ("pinned", actor.pinned)];
+        if let Some((key, _)) = held.into_iter().find(|(_, is_set)| *is_set) {
+            return Err(table.fault(format!("a particle ragdoll is always limp, so it takes no `{key}`")));
+        }
+    }
     let folder = table.source.folder();
     actor.clip = table.read("clip", |value| value.blame(scene.roles[role].clip(value.text()?, folder)))?;
     if actor.state == State::Animated && (actor.velocity != Vec3::ZERO || actor.spin != Vec3::ZERO) {
@@ -131,7 +138,9 @@ impl<'a> Casting<'a> {
             (Some(one), None) | (None, Some(one)) => Some([one; 2]),
             (None, None) => None,
         };
-        let kind = (name, get_up.map(|[up, down]| Ok::<_, crate::Error>([up.text()?, down.text()?])).transpose()?);
+        let as_particles = table.read("particles", Value::flag)?.unwrap_or(false);
+        let get_up_names = get_up.map(|[up, down]| Ok::<_, crate::Error>([up.text()?, down.text()?])).transpose()?;
+        let kind = (name, as_particles, get_up_names);
         let mut settings = [None; RIG_SETTINGS.len()];
         for (setting, (key, read, _)) in settings.iter_mut().zip(RIG_SETTINGS) {
             *setting = table.read(key, read)?.map(f32::to_bits);
@@ -140,7 +149,10 @@ impl<'a> Casting<'a> {
             return Ok(role);
         }
 
-        let character = self.character(table, name, scene)?;
+        let mut character = self.character(table, name, scene)?;
+        if as_particles && character.rig().particles().is_none() {
+            character = character.to_particles().map_err(|error| table.fault(error))?;
+        }
         let is_same = |role: &usize| self.kinds[*role] == kind && scene.roles[*role].character.rig() == character.rig();
         let role = match (0..self.kinds.len()).find(is_same) {
             Some(role) => role,

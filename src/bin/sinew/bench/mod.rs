@@ -18,7 +18,7 @@ use crate::output::{self, OutputFile};
 use crate::render::has_extension;
 use crate::session::{BackendKind, Gpu};
 
-const SCENES: [&str; 3] = ["driven", "pile", "demo"];
+const SCENES: [&str; 4] = ["driven", "pile", "demo", "battlefield"];
 const COUNTS: [u32; 6] = [64, 256, 1024, 4096, 16_384, 65_536];
 const SECONDS: f64 = 2.5;
 const BUDGET: f64 = 100.0;

@@ -1,0 +1,108 @@
+// The two ends of a particle ragdoll's step: from the state into scratch, and back.
+
+// At human size, a particle this near a surface touches it.
+const TOUCH_GAP: f32 = 0.002;
+
+fn stage_particle_begin(ragdoll: u32, unused: i32) {
+    let status = load_status(ragdoll);
+    var origin = load_origin(ragdoll);
+    let whole = load_whole(ragdoll);
+    let height = select(params.floor, load_rest(ragdoll).floor, has(status.flags, OWN_FLOOR));
+    // A body that was put in the floor is lifted out whole, which gives it no speed.
+    let lift = UP * max(height - origin.point.y - whole.lowest, 0.0);
+    var shift = vec3f();
+    if any(abs(whole.center + lift) >= vec3f(REBASE_DISTANCE)) {
+        shift = floor(whole.center + lift + 0.5);
+        origin.point += shift;
+        store_origin(ragdoll, origin);
+        var root = load_particle_root(root_rows(ragdoll));
+        root.position -= shift;
+        root.goal -= shift;
+        store_particle_root(root_rows(ragdoll), root);
+    }
+    for (var particle = 0; particle < params.body_count; particle++) {
+        let place = particle_place(ragdoll, particle) + (lift - shift);
+        store_particle_trail(particle_state(ragdoll, particle), ParticleTrail(place));
+        set_grain_now(grain(particle), GrainNow(place, 0.0));
+        set_grain_before(grain(particle), GrainBefore(place, 0.0));
+    }
+
+    let speed = length(whole.velocity);
+    let margin = 2.0 * CONTACT_MARGIN * read_rig_info(params.rig).scale + (whole.unrest + 0.3 * speed) * params.dt;
+    var work = ParticleWork(vec4u(), height - origin.point.y, status.flags, load_counts(ragdoll).contacts, margin);
+    if params.collider_count > 0 {
+        var bounds = load_bounds(ragdoll);
+        bounds.center += lift - shift;
+        work.colliders = near_colliders(origin, bounds, margin + (speed + whole.unrest) * params.dt);
+    }
+    set_particle_work(WORK, work);
+}
+
+fn stage_particle_end(ragdoll: u32, unused: i32) {
+    let work = get_particle_work(WORK);
+    let tuning = read_tuning(params.particle_tuning);
+    var extent = empty_extent();
+    var fastest = 0.0;
+    var touching = 0u;
+    var blow = Blow();
+    for (var particle = 0; particle < params.body_count; particle++) {
+        let at = particle_state(ragdoll, particle);
+        let place = get_grain_now(grain(particle)).place;
+        let velocity = limited((place - get_grain_before(grain(particle)).place) / params.h, FASTEST_PARTICLE);
+        let touch = touch_of(particle, work, place, params.dt);
+        if touch.touches {
+            let info = particle_info(particle);
+            let before = load_particle_velocity(at).value;
+            let speed = dot(touch.normal, touch.velocity - before);
+            let impulse = info.mass * dot(touch.normal, velocity - before);
+            if (speed > read_reactions(params.reactions).impact_speed) & (impulse > blow.impulse) {
+                blow = Blow(place - touch.normal * info.radius, impulse, speed, u32(particle));
+            }
+            touching += 1u;
+        }
+        if any(work.colliders != vec4u()) { press_walls(ragdoll, particle, place); }
+        store_particle_place(at, ParticlePlace(place));
+        store_particle_velocity(at, ParticleVelocity(velocity));
+        extent = with_particle(extent, particle, place, velocity);
+        fastest = max(fastest, dot(velocity, velocity));
+    }
+    publish_particles(ragdoll, extent);
+    var counts = load_counts(ragdoll);
+    counts.simulated_steps += 1u;
+    counts.contacts = touching;
+    store_counts(ragdoll, counts);
+
+    let info = read_rig_info(params.rig);
+    let rests = (touching > 0u) & (fastest < tuning.rest_speed * tuning.rest_speed * info.scale) & !has(work.flags, GRABBED);
+    var rest = load_rest(ragdoll);
+    rest.seconds = select(0.0, rest.seconds + params.dt, rests);
+    store_rest(ragdoll, rest);
+    let freezes = rests & (rest.seconds + 0.5 * params.dt > tuning.settle_seconds) & enabled(OPTION_SLEEP);
+    let fails = !is_modest(vec4f(extent.center / info.mass, 0.0));
+    var cleared = FRESH | JUMPED;
+    if has(work.flags, GRABBED) {
+        if has(load_particle_root(root_rows(ragdoll)).grabbed, GRAB_ONE_STEP) { cleared |= GRABBED; }
+    }
+    change_flags(ragdoll, select(0u, ASLEEP, freezes | fails), cleared);
+    if freezes | fails { freeze_particles(ragdoll, fails); }
+    var news = select(0u, NEWS_FELL_ASLEEP, freezes | fails) | select(0u, NEWS_FAULT, fails);
+    if (blow.impulse > 0.0) & !fails {
+        store_blow(ragdoll, blow);
+        news |= NEWS_IMPACT;
+    }
+    if news != 0u { announce(ragdoll, news); }
+}
+
+// A body whose numbers went out of range is frozen as the last good step left it.
+fn freeze_particles(ragdoll: u32, goes_back: bool) {
+    var extent = empty_extent();
+    for (var particle = 0; particle < params.body_count; particle++) {
+        let at = particle_state(ragdoll, particle);
+        let place = select(get_grain_now(grain(particle)).place, load_particle_trail(at).value, goes_back);
+        store_particle_place(at, ParticlePlace(place));
+        store_particle_trail(at, ParticleTrail(place));
+        store_particle_velocity(at, ParticleVelocity());
+        extent = with_particle(extent, particle, place, vec3f());
+    }
+    publish_particles(ragdoll, extent);
+}

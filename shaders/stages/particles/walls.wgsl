@@ -1,0 +1,158 @@
+// Contacts of particles. Once per step each finds the two most urgent planes on the colliders, which with the floor are
+// all that the solver tests. A plane holds from any distance, so a fast particle stops at a thin wall.
+
+// At human size: how fast a particle that is inside a collider is let out.
+const UNSTICK_SPEED: f32 = 1.25;
+
+struct Wall {
+    normal: vec3f,
+    offset: f32,
+    velocity: vec3f,
+    source: u32,
+}
+
+struct RankedWall {
+    wall: Wall,
+    // The gap expected at the end of the step.
+    urgency: f32,
+}
+
+struct ParticleTouch {
+    touches: bool,
+    normal: vec3f,
+    velocity: vec3f,
+}
+
+// The plane as it is `time` into the step.
+fn wall_of(particle: i32, index: i32, time: f32) -> Wall {
+    let plane = get_wall_plane(particle * WALLS_ROWS + index);
+    let second = get_second_wall_motion(particle * WALLS_ROWS);
+    var motion = get_first_wall_motion(grain(particle));
+    if index == 1 { motion = FirstWallMotion(second.velocity, second.source); }
+    return Wall(plane.normal, plane.offset + dot(plane.normal, motion.velocity) * time, motion.velocity, motion.source);
+}
+
+// One invocation per particle.
+fn stage_particle_collide(ragdoll: u32, particle: i32) {
+    let work = get_particle_work(WORK);
+    if all(work.colliders == vec4u()) { return; }
+    let origin = load_origin(ragdoll);
+    let place = get_grain_now(grain(particle)).place;
+    let travel = load_particle_velocity(particle_state(ragdoll, particle)).value * params.dt;
+    let radius = particle_info(particle).radius;
+    let unstick = UNSTICK_SPEED * read_rig_info(params.rig).scale * params.dt;
+    let friction = material_of(read_surface(rig_body(particle))).x;
+    var first = RankedWall(Wall(UP, -NOT_NEAR, vec3f(), 0u), work.margin);
+    var second = first;
+    for (var word = 0; word < 4; word++) {
+        var bits = work.colliders[word];
+        while bits != 0u {
+            for (var id = u32(word * 32) + countTrailingZeros(bits); id < u32(params.collider_count); id += 128u) {
+                let at = u32(params.colliders) + id * u32(COLLIDER_ROWS);
+                let bounds = fetch_collider_bounds(at);
+                let between = from_origin(origin.point, bounds.whole, bounds.center) - (place + 0.5 * travel);
+                let meets = boxes_overlap(between, bounds.half + 0.5 * abs(travel) + radius + work.margin);
+                if !meets | !layers_meet(origin.layers, bounds.layers) { continue; }
+                let shape = fetch_collider_shape(at);
+                let lever = place - from_origin(origin.point, bounds.whole, shape.position);
+                let nears = near_sphere(shape, lever, travel, radius, work.margin);
+                let paired = sqrt(friction * select(shape.friction, params.friction, shape.friction < 0.0));
+                for (var index = 0; index < 2; index++) {
+                    var near = nears.first;
+                    if index == 1 { near = nears.second; }
+                    let normal = rotate(shape.rotation, near.normal);
+                    let gap = near.distance - shape.radius - radius;
+                    let velocity = shape.velocity + cross(shape.spin, lever - normal * (gap + radius));
+                    let offset = dot(normal, place) - max(gap, -unstick);
+                    let urgency = gap + min(dot(normal, travel - velocity * params.dt), 0.0);
+                    let found = RankedWall(Wall(normal, offset, velocity, pack_halves(paired, 0.0) | id), urgency);
+                    // Of two walls that face the same way, such as the tops of two tiles, one is enough.
+                    let repeats = dot(normal, first.wall.normal) > 0.999;
+                    if urgency < first.urgency {
+                        if !repeats { second = first; }
+                        first = found;
+                    } else if (urgency < second.urgency) & !repeats {
+                        second = found;
+                    }
+                }
+            }
+            bits &= bits - 1u;
+        }
+    }
+    set_wall_plane(particle * WALLS_ROWS, WallPlane(first.wall.normal, first.wall.offset));
+    set_wall_plane(particle * WALLS_ROWS + 1, WallPlane(second.wall.normal, second.wall.offset));
+    set_first_wall_motion(grain(particle), FirstWallMotion(first.wall.velocity, first.wall.source));
+    set_second_wall_motion(particle * WALLS_ROWS, SecondWallMotion(second.wall.velocity, second.wall.source));
+}
+
+// In the collider's frame. `lever` is from its position to the sphere.
+fn near_sphere(shape: ColliderShape, lever: vec3f, travel: vec3f, radius: f32, margin: f32) -> Pair {
+    let point = unrotate(shape.rotation, lever);
+    if shape.mesh == 0u {
+        let distance = box_distance(shape.half_extents, point);
+        return Pair(Near(distance.normal, distance.value, 0.0), Near(UP, NOT_NEAR, 0.0));
+    }
+    let nears = near_mesh(shape.mesh, point, point, unrotate(shape.rotation, travel), radius + margin, radius);
+    return Pair(nears.a, nears.second_a);
+}
+
+// Dry friction takes back the slide of this substep, by no more than its coefficient times the push.
+fn pushed_out(place: vec3f, start: vec3f, normal: vec3f, depth: f32, friction: f32) -> vec3f {
+    let moved = place - start;
+    return place + normal * depth - limited(moved - normal * dot(normal, moved), friction * depth);
+}
+
+// `time` is how far into the step the substep ends.
+fn keep_out(particle: i32, work: ParticleWork, time: f32, floor_friction: f32) {
+    var now = get_grain_now(grain(particle));
+    var before = get_grain_before(grain(particle));
+    if any(work.colliders != vec4u()) {
+        for (var index = 1; index >= 0; index--) {
+            let wall = wall_of(particle, index, time);
+            let depth = wall.offset - dot(wall.normal, now.place);
+            if depth > 0.0 {
+                let start = before.place + wall.velocity * min(params.h, time);
+                now.place = pushed_out(now.place, start, wall.normal, depth, unpack_halves(wall.source).x);
+                if index == 0 { now.pushed += depth; } else { before.pushed += depth; }
+                set_grain_now(grain(particle), now);
+                set_grain_before(grain(particle), before);
+            }
+        }
+    }
+    let depth = work.floor + particle_info(particle).radius - now.place.y;
+    if depth > 0.0 {
+        set_grain_now(grain(particle), GrainNow(pushed_out(now.place, before.place, UP, depth, floor_friction), now.pushed));
+    }
+}
+
+fn touch_of(particle: i32, work: ParticleWork, place: vec3f, time: f32) -> ParticleTouch {
+    let gap = TOUCH_GAP * read_rig_info(params.rig).scale;
+    var touch = ParticleTouch(place.y - particle_info(particle).radius - work.floor < gap, UP, vec3f());
+    if any(work.colliders != vec4u()) {
+        for (var index = 1; index >= 0; index--) {
+            let wall = wall_of(particle, index, time);
+            if dot(wall.normal, place) - wall.offset < gap { touch = ParticleTouch(true, wall.normal, wall.velocity); }
+        }
+    }
+    return touch;
+}
+
+// Tells the colliders how hard the particle pressed on them.
+fn press_walls(ragdoll: u32, particle: i32, place: vec3f) {
+    for (var index = 0; index < 2; index++) {
+        let pushed = select(get_grain_before(grain(particle)).pushed, get_grain_now(grain(particle)).pushed, index == 0);
+        if pushed > 0.0 {
+            let wall = wall_of(particle, index, 0.0);
+            let collider = wall.source & 0xffffu;
+            let record = u32(params.colliders) + collider * u32(COLLIDER_ROWS);
+            let whole = fetch_collider_bounds(record).whole;
+            let center = from_origin(load_origin(ragdoll).point, whole, fetch_collider_shape(record).position);
+            let felt = impulse_at(wall.normal * (-pushed * particle_info(particle).mass / params.h), place - center);
+            for (var axis = 0; axis < 3; axis++) {
+                let word = params.collider_impulses + collider * COLLIDER_IMPULSE_WORDS + u32(axis);
+                tally_add(word, fixed_point(felt.linear[axis]));
+                tally_add(word + 4u, fixed_point(felt.angular[axis]));
+            }
+        }
+    }
+}
