@@ -31,8 +31,18 @@ pub fn layout(module: &Module, records: &Records, stages: &[&str]) -> String {
             write_record(&mut text, record);
         }
     }
+    write_state_records(&mut text, records);
     write_kernels(&mut text, stages);
     text
+}
+
+/// The group, first row and words of every record of the state, by which a snapshot describes itself.
+fn write_state_records(text: &mut String, records: &Records) {
+    text.push_str("pub const STATE_RECORDS: &[(&str, usize, &[&str])] = &[\n");
+    for Record { name, .. } in records.list.iter().filter(|record| record.space == "state") {
+        let _ = writeln!(text, "    ({name}::GROUP, {name}::AT, {name}::WORDS),");
+    }
+    text.push_str("];\n");
 }
 
 fn write_struct(text: &mut String, module: &Module, name: &str, members: &[StructMember], words: usize) {

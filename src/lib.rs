@@ -32,6 +32,7 @@ pub use import::ImportOptions;
 pub use particles::{DistanceLimit, ParticleBuilder, ParticleTuning, Particles, RotationLimit};
 pub use rig::fit::FitOptions;
 pub use rig::{Body, BodyBuilder, Capsule, Character, Joint, Rig, RigBuilder, RootMotion};
+pub use world::NetworkPose;
 pub use world::{
     Backend, BalanceReading, Blend, BodyReading, ClipId, Collider, ColliderId, ColliderImpulse, ContactReading, Curve,
     Event, EventKind, Layers, Limb, Overlap, Overlaps, Playback, Probe, Ragdoll, RagdollId, RagdollReading, Ray,

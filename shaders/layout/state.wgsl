@@ -1,5 +1,8 @@
 // What lasts from step to step. A ragdoll is its `ragdoll` records, then the `body` records of each body.
 // Positions are relative to the ragdoll's origin, in world axes. A body's rotation is from its rest pose.
+//
+// Snapshots store these records by the names of their fields, so fields may come, go and move. A field that changes its
+// meaning needs a new name, one that holds an address a line in src/world/snapshot/state.rs, and a constant keeps its value.
 
 const MODE_EMPTY: u32 = 0u;
 const MODE_ANIMATED: u32 = 1u;

@@ -63,6 +63,9 @@ impl Memory {
     pub fn write(&mut self, space: Space, at: u32, rows: &[Row]) {
         let buffer = match space {
             Space::Poses(pool) => &mut self.pools[pool].poses,
+            Space::State => {
+                return self.state[at as usize..].iter().zip(rows).for_each(|(row, new)| row.set(bytemuck::cast(*new)));
+            }
             _ => &mut self.table,
         };
         let range = at as usize..at as usize + rows.len();
@@ -74,6 +77,7 @@ impl Memory {
         let range = range.start as usize..range.end as usize;
         match space {
             Space::Tally => self.tally[range].iter().for_each(|word| word.store(0, Relaxed)),
+            Space::Instances(pool) => self.pools[pool].instances.fill_with(SharedRow::default),
             _ => self.results[range].fill_with(SharedRow::default),
         }
     }

@@ -37,7 +37,8 @@ impl CpuWorld {
     /// # Errors
     /// A setting is out of range, or the threads cannot be started.
     pub fn new(settings: Settings) -> Result<Self> {
-        let world = World::new(settings, 1 << 28)?;
+        let mut world = World::new(settings, 1 << 28)?;
+        world.shares_pose_buffers = false;
         let count = match world.settings().threads {
             0 => std::thread::available_parallelism().map_or(1, usize::from),
             count => count,

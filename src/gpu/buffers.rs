@@ -62,6 +62,8 @@ impl Buffers {
             Space::Tally => &self.tally,
             Space::Results => &self.results,
             Space::Poses(pool) => &self.pools[pool].poses,
+            Space::State => &self.state,
+            Space::Instances(pool) => &self.pools[pool].outputs.instances,
         }
     }
 

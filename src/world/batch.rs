@@ -14,6 +14,12 @@ pub(crate) struct Outbox {
     pub poses: BTreeMap<(RigId, u32), Vec<Row>>,
     pub requests: Vec<Request>,
     pub keeps_contact_points: bool,
+    /// Whether their sums go on from the batch before, because both are parts of one run.
+    pub keeps_collider_impulses: bool,
+    /// The first rows of each pool, from a snapshot.
+    pub state: Vec<Vec<Row>>,
+    /// How many snapshots had been restored when it was sent.
+    pub restores: u64,
     /// These two wait for a step.
     pub blasts: Vec<Blast>,
     pub stirs: Vec<Stir>,
@@ -26,6 +32,9 @@ pub(crate) enum Space {
     Results,
     /// Of one pool.
     Poses(usize),
+    State,
+    /// Of one pool. Clearing them has its picture start afresh.
+    Instances(usize),
 }
 
 /// What the second index of a kernel runs over.
@@ -111,7 +120,7 @@ pub(crate) enum Op {
         at: u32,
         data: Range<usize>,
     },
-    /// Zeroes words of the tally or rows of the results.
+    /// Zeroes words of the tally or rows of the results or instances.
     Clear {
         space: Space,
         range: Range<u32>,

@@ -54,6 +54,15 @@ impl Slots {
         Self { generations: Vec::with_capacity(capacity), free: BinaryHeap::with_capacity(capacity) }
     }
 
+    pub fn from_generations(generations: Vec<u32>) -> Self {
+        let free = (0..).zip(&generations).filter(|(_, generation)| *generation % 2 == 0);
+        Self { free: free.map(|(slot, _)| Reverse(slot)).collect(), generations }
+    }
+
+    pub fn generations(&self) -> &[u32] {
+        &self.generations
+    }
+
     /// The slot and its generation.
     pub fn take(&mut self) -> (u32, u32) {
         let slot = self.free.pop().map_or(self.generations.len() as u32, |Reverse(slot)| slot);

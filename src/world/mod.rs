@@ -7,6 +7,7 @@ mod collider;
 mod events;
 mod handles;
 pub(crate) mod layout;
+mod network;
 mod options;
 mod particles;
 pub(crate) mod pool;
@@ -16,6 +17,7 @@ pub(crate) mod readback;
 mod readings;
 mod schedule;
 mod settings;
+mod snapshot;
 mod table;
 
 use std::ops::DerefMut;
@@ -29,6 +31,7 @@ use self::events::Inbox;
 pub use self::events::{Event, EventKind, Statistics};
 pub use self::handles::{ClipId, ColliderId, RagdollId, RigId};
 use self::layout::{Blast, Record, Stir};
+pub use self::network::NetworkPose;
 pub use self::options::{Blend, Curve, Layers, Limb, Playback, Spawn, Spring, State};
 use self::pool::Pool;
 pub use self::query::{Overlap, Overlaps, Probe, Ray, RayHit};
@@ -69,6 +72,10 @@ pub struct World {
     tally_shape: Option<u32>,
     /// Whether a command has run since the last step.
     may_have_disturbed: bool,
+    /// How many snapshots have been restored.
+    restores: u64,
+    /// Whether the host can write poses straight into a buffer.
+    pub(crate) shares_pose_buffers: bool,
 }
 
 /// A back end that can be run to completion, for tools and tests that treat both alike.
@@ -91,7 +98,10 @@ pub(crate) fn run_in_batches<B: Backend>(
     let requests = std::mem::take(&mut backend.outbox.requests);
     let keeps_contact_points = std::mem::take(&mut backend.outbox.keeps_contact_points);
     let whole_batches = steps.saturating_sub(1) / STEPS_PER_BATCH;
-    (0..whole_batches).try_for_each(|_| run(backend, STEPS_PER_BATCH))?;
+    for _ in 0..whole_batches {
+        run(backend, STEPS_PER_BATCH)?;
+        backend.outbox.keeps_collider_impulses = true;
+    }
     backend.outbox.requests.extend(requests);
     backend.outbox.keeps_contact_points = keeps_contact_points;
     run(backend, steps - whole_batches * STEPS_PER_BATCH)
@@ -120,6 +130,8 @@ impl World {
             reach: 0.0,
             tally_shape: None,
             may_have_disturbed: false,
+            restores: 0,
+            shares_pose_buffers: true,
         })
     }
 

@@ -46,6 +46,10 @@ impl Layers {
         Self { on, collides_with }
     }
 
+    pub(crate) fn from_word(word: u32) -> Self {
+        Self::new(word as u16, (word >> 16) as u16)
+    }
+
     pub(crate) fn word(self) -> u32 {
         u32::from(self.on) | u32::from(self.collides_with) << 16
     }

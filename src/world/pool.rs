@@ -153,7 +153,8 @@ impl World {
         Ok(ClipId { rig, index: pool.clips.len() as u32 - 1 })
     }
 
-    /// Names the clips with which a rig's ragdolls get up. Each is turned and moved to where the body lies.
+    /// Names the clips with which a rig's ragdolls get up. Each is turned and moved to where the body lies, and
+    /// neither loops from then on.
     ///
     /// # Errors
     /// The clips are of different rigs or of another world.
@@ -166,7 +167,12 @@ impl World {
         pool.check_clip(face_up.into()).and(pool.check_clip(face_down.into()))?;
         let info =
             RigInfo { face_up_clip: face_up.index, face_down_clip: face_down.index, ..bake::rig::info(&pool.rig) };
+        let pool = &mut self.pools[face_up.rig.0 as usize];
         self.table.write(pool.rig_at, info.rows());
+        for clip in [face_up, face_down] {
+            pool.clips[clip.index as usize].loops = 0;
+        }
+        self.table.write(pool.clips_at.start, bytemuck::cast_slice(&pool.clips));
         Ok(())
     }
 

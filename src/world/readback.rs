@@ -42,8 +42,18 @@ impl World {
         rows: u64,
         record: impl Fn(&mut Recorder<'_>) -> Decode + Send + Sync + 'static,
     ) -> Result<Readback<T>> {
+        self.request_within((self.binding_rows / 2).into(), rows, record)
+    }
+
+    /// `most_rows` is for all of this frame's requests together.
+    pub(super) fn request_within<T: Send + 'static, Decode: FnOnce(&[Row]) -> T + Send + Sync + 'static>(
+        &mut self,
+        most_rows: u64,
+        rows: u64,
+        record: impl Fn(&mut Recorder<'_>) -> Decode + Send + Sync + 'static,
+    ) -> Result<Readback<T>> {
         let waiting: u64 = self.outbox.requests.iter().map(|request| request.rows).sum();
-        let room = u64::from(self.binding_rows / 2).saturating_sub(waiting);
+        let room = most_rows.saturating_sub(waiting);
         if rows > room {
             return Err(Error::Full {
                 what: format!("{} more bytes of readback in one frame", rows * 16),
@@ -96,7 +106,7 @@ impl World {
     /// # Errors
     /// A handle is stale, or this frame's readbacks together would not fit the device.
     pub fn read_ragdolls(&mut self, ragdolls: &[RagdollId]) -> Result<Readback<Vec<RagdollReading>>> {
-        self.read_state(ragdolls, false)
+        self.read_state(ragdolls, false, RagdollReading::new)
     }
 
     /// The same with their contacts, for debugging. Contacts are those of the same `advance`'s last step, if it has one.
@@ -104,12 +114,18 @@ impl World {
     /// # Errors
     /// As for [`read_ragdolls`](Self::read_ragdolls).
     pub fn inspect(&mut self, ragdolls: &[RagdollId]) -> Result<Readback<Vec<RagdollReading>>> {
-        let readback = self.read_state(ragdolls, true)?;
+        let readback = self.read_state(ragdolls, true, RagdollReading::new)?;
         self.outbox.keeps_contact_points = true;
         Ok(readback)
     }
 
-    fn read_state(&mut self, ragdolls: &[RagdollId], with_contacts: bool) -> Result<Readback<Vec<RagdollReading>>> {
+    /// `decode` takes what [`RagdollReading::new`] does.
+    pub(super) fn read_state<T: Send + 'static>(
+        &mut self,
+        ragdolls: &[RagdollId],
+        with_contacts: bool,
+        decode: fn(Summary, &crate::Rig, &[Row], f32, bool) -> T,
+    ) -> Result<Readback<Vec<T>>> {
         let body_rows = if with_contacts { BODY_ROWS } else { AIM_AT + AIM_SIZE };
         // All of a ragdoll's particles are copied as though they were one body.
         let parts = move |rig: &crate::Rig| match rig.particles() {
@@ -153,7 +169,7 @@ impl World {
                         summary(id.rig, id.slot, &rows[summary_at..], dt).filter(|summary| summary.ragdoll == id)?;
                     let rig = &rigs[id.rig.0 as usize];
                     let rows = &rows[state_at..][..size(rig) as usize];
-                    Some(RagdollReading::new(summary, rig, rows, h, with_contacts))
+                    Some(decode(summary, rig, rows, h, with_contacts))
                 };
                 ragdolls.into_iter().zip(places).filter_map(read).collect()
             }

@@ -6,19 +6,26 @@ use super::{RagdollId, World, check};
 
 /// Commands are sent in pieces of at most this many, so that a frame of any size fits the table.
 const COMMANDS_PER_PIECE: usize = 1 << 15;
+/// How often animated characters look for sleepers in their way. They look further ahead than they run meanwhile.
+const STEPS_BETWEEN_WADING: u64 = 4;
 
 impl World {
     /// Everything that the host has asked for, around `steps` steps.
     pub(crate) fn record(&mut self, steps: u32) -> Batch {
-        let mut outbox = std::mem::take(&mut self.outbox);
+        let mut outbox = Outbox { restores: self.restores, ..std::mem::take(&mut self.outbox) };
         outbox.stirs.append(&mut self.colliders.stirs);
         if steps == 0 {
             self.outbox.blasts = std::mem::take(&mut outbox.blasts);
             self.outbox.stirs = std::mem::take(&mut outbox.stirs);
         }
-        let mut recorder = Recorder::new(self, steps);
+        let mut recorder = Recorder::new(self, steps, outbox.keeps_collider_impulses);
         if outbox.keeps_contact_points {
             recorder.params.options |= OPTION_KEEP_CONTACT_POINTS;
+        }
+        for (pool, rows) in outbox.state.iter().enumerate() {
+            recorder.batch.write(Space::State, recorder.world.pools[pool].first_row, rows);
+            let slots = rows.len() as u32 / recorder.world.pools[pool].footprint().state;
+            recorder.batch.clear(Space::Instances(pool), 0..slots * INSTANCE_ROWS);
         }
         for (&(rig, slot), rows) in &outbox.poses {
             recorder.batch.write(Space::Poses(rig.0 as usize), slot * rows.len() as u32, rows);
@@ -53,8 +60,11 @@ impl World {
 
     /// Takes back a batch that was recorded and never run, so that the next one does what it would have done.
     pub(crate) fn take_back(&mut self, mut lost: Outbox, steps: u32) {
-        self.steps = self.steps.saturating_sub(steps.into());
         self.resend_all();
+        if lost.restores != self.restores {
+            return self.outbox.requests.append(&mut lost.requests);
+        }
+        self.steps = self.steps.saturating_sub(steps.into());
         // A spawn that comes late must not displace the slot's next owner.
         lost.commands.retain(|(id, command)| command.kind != COMMAND_SPAWN || self.check_ragdoll(*id).is_ok());
         let mut newer = std::mem::replace(&mut self.outbox, lost);
@@ -100,7 +110,7 @@ impl World {
 }
 
 impl<'w> Recorder<'w> {
-    fn new(world: &'w mut World, steps: u32) -> Self {
+    fn new(world: &'w mut World, steps: u32, keeps_collider_impulses: bool) -> Self {
         // The tally: its header, the pools' counts and the grid, which each step clears; then the slots, the lists and
         // the colliders' impulses.
         let buckets = |slots: u32| (2 * slots).next_power_of_two();
@@ -114,7 +124,8 @@ impl<'w> Recorder<'w> {
 
         let mut batch = Batch { steps, tally_words, table_rows: world.table.len(), ..Batch::default() };
         let is_laid_out = world.tally_shape.replace(lists) == Some(lists);
-        batch.clear(Space::Tally, if is_laid_out { collider_impulses } else { 0 }..tally_words);
+        let kept = if keeps_collider_impulses { tally_words } else { collider_impulses };
+        batch.clear(Space::Tally, if is_laid_out { kept } else { 0 }..tally_words);
         let mut recorder = Self { next_row: world.table.len(), world, batch, params, lists };
         recorder.send_table_changes();
         recorder
@@ -189,8 +200,9 @@ impl<'w> Recorder<'w> {
             let runs = slots.iter().copied().filter(|run| is_shared || !run.has_particles()).collect();
             batch.direct(runs, vec![Pass::new(kernel, Over::Ragdolls).round(round)]);
         };
-        over_slots(&mut self.batch, Kernel::Control, 0);
-        if std::mem::take(&mut self.world.may_have_disturbed) {
+        let wades = self.world.steps.is_multiple_of(STEPS_BETWEEN_WADING);
+        over_slots(&mut self.batch, Kernel::Control, wades.into());
+        if std::mem::take(&mut self.world.may_have_disturbed) || wades {
             over_slots(&mut self.batch, Kernel::Neighbours, 0);
         }
         over_slots(&mut self.batch, Kernel::Neighbours, 1);

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::layout::Row;
 use crate::{Error, Result};
 
+#[derive(Clone)]
 pub(crate) struct Table {
     rows: Vec<Row>,
     /// Sorted, and never touching.

@@ -152,7 +152,9 @@ fn change_mode(ragdoll: u32, command: Command) {
         change_flags(ragdoll, 0u, PARKED);
     } else {
         let placed = load_placed(ragdoll);
-        if placed.glide_steps == 0.0 {
+        if (placed.glide_steps == 0.0) & shows_root(ragdoll) {
+            store_placed(ragdoll, reached_in(placed, seconds));
+        } else if placed.glide_steps == 0.0 {
             store_root(ragdoll, Root(placed.rotation, placed.position, placed.velocity, vec3f()));
         }
         if has(status.flags, GETTING_UP) { resume_clip(ragdoll); }
@@ -181,12 +183,23 @@ fn act_on_bodies(ragdoll: u32, command: Command) {
 }
 
 // Moves the bodies toward the aims that came just before, or with MODE_ANIMATED in `word` toward the clip.
-// point and numbers: the root. vector.x: the seconds. body: flags.
+// point and numbers: the root. vector: the seconds, the tone and the seconds of a knock-out. body: flags.
 fn steer(ragdoll: u32, command: Command, point: vec3f) {
-    store_root(ragdoll, Root(command.numbers, point, vec3f(), vec3f()));
-    store_aim_velocity(ragdoll, AimVelocity());
-    deactivate(ragdoll, command.vector.x, CURVE_LINEAR);
-    change_flags(ragdoll, select(STEERED, 0u, command.word == MODE_ANIMATED) | command.body, GETTING_UP);
+    let seconds = command.vector.x;
+    var placed = Placed(command.numbers, point, 0.0, load_placed(ragdoll).velocity);
+    if (command.word == MODE_ANIMATED) & (load_status(ragdoll).mode == MODE_ANIMATED) {
+        placed = reached_in(placed, seconds);
+    } else {
+        store_root(ragdoll, Root(command.numbers, point, vec3f(), vec3f()));
+        store_aim_velocity(ragdoll, AimVelocity());
+        deactivate(ragdoll, seconds, CURVE_LINEAR);
+        change_flags(ragdoll, select(STEERED, 0u, command.word == MODE_ANIMATED) | command.body, GETTING_UP);
+        var vigour = load_vigour(ragdoll);
+        vigour.tone = command.vector.y;
+        vigour.knocked_out_seconds = command.vector.z;
+        store_vigour(ragdoll, vigour);
+    }
+    store_placed(ragdoll, placed);
 }
 
 fn set_velocity_of_whole(ragdoll: u32, velocity: vec3f, spin: vec3f) {

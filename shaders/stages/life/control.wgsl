@@ -9,10 +9,23 @@ const DETAIL_BLEND_SECONDS: f32 = 0.3;
 const RECOVERY_PAUSE_SECONDS: f32 = 0.7;
 const RIGIDITY_SECONDS: f32 = 0.25;
 const RELAX_SECONDS: f32 = 0.5;
+// A kinematic ragdoll that is faster than this, at human size, wakes the sleepers in its way.
+const WADING_SPEED: f32 = 0.15;
 
+// In round 1, kinematic ragdolls that move have the sleepers around them woken, since neither looks for the other.
 fn stage_control(ragdoll: u32, unused: i32) {
     var status = load_status(ragdoll);
     if status.mode == MODE_EMPTY { return; }
+    if is_solid(status) & !has_usable_bounds(ragdoll) {
+        status.mode = MODE_ANIMATED;
+        status.flags = (status.flags & ~ASLEEP) | SWITCHED_OFF;
+        store_status(ragdoll, status);
+        announce(ragdoll, NEWS_FAULT);
+    }
+    if (params.round == 1) & is_solid(status) & !is_simulated(status) {
+        let is_fast = length(load_whole(ragdoll).velocity) > WADING_SPEED * sqrt(read_rig_info(params.rig).scale);
+        if is_fast | (status.mode == MODE_BLENDING_OUT) { disturb(ragdoll); }
+    }
     if is_solid(status) & (params.blast_count + params.stir_count + params.viewpoint_count > 0) {
         for (var index = 0; index < params.blast_count; index++) {
             feel_blast(ragdoll, read_blast(params.blasts + index * BLAST_ROWS));

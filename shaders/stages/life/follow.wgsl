@@ -3,6 +3,12 @@
 // A ragdoll that blends out is the animation plus a lag that shrinks to nothing, so it needs no solver and cannot fail
 // to arrive.
 
+// At the start of a get-up, at human size: how fast a limb may turn, and the body rise out of the ground.
+const SWEEP_SPIN: f32 = 4.2;
+const LIFT_SPEED: f32 = 1.5;
+// How far above the ground limbs sweep in the middle of the blend, which leaves room for a heel below an ankle.
+const SWEEP_CLEARANCE: f32 = 0.05;
+
 // In round 1, which follows commands, only ragdolls that have no pose yet are posed.
 fn stage_follow(ragdoll: u32, unused: i32) {
     var status = load_status(ragdoll);
@@ -11,9 +17,20 @@ fn stage_follow(ragdoll: u32, unused: i32) {
     let root = root_goal(ragdoll, load_root(ragdoll));
     let blend = load_blend(ragdoll);
     let lag_share = select(0.0, 1.0 - curved(blend.curve, blend.progress), status.mode == MODE_BLENDING_OUT);
+    // A get-up minds the ground for a while after its blend. The clip starts halfway through that.
+    let blends_ago = select(1e6, load_cursor(ragdoll).time * blend.rate, has(status.flags, GETTING_UP));
+    let minds_ground = blends_ago < 2.0;
+    let ground = load_root(ragdoll).position.y;
     // A steered ragdoll keeps the velocity with which it arrives.
-    let differences = (lag_share > 0.0) | has(status.flags, STEERED);
+    let differences = (lag_share > 0.0) | minds_ground | has(status.flags, STEERED);
     if has(status.flags, UNMEASURED) { measure_lag(ragdoll, root); }
+    if minds_ground & (lag_share > 0.0) {
+        // What turning its limbs left in the ground in the last step lifts the whole body.
+        var lag = load_lag(body_state(ragdoll, 0));
+        let sunk = ground - GUARD_DEPTH * read_rig_info(params.rig).scale - load_whole(ragdoll).lowest;
+        lag.offset.y += clamp(sunk, 0.0, LIFT_SPEED * params.dt) / max(lag_share, 0.3);
+        store_lag(body_state(ragdoll, 0), lag);
+    }
 
     var extent = empty_extent();
     for (var body = 0; body < params.body_count; body++) {
@@ -26,13 +43,17 @@ fn stage_follow(ragdoll: u32, unused: i32) {
         var goal = Goal(normalize(compose(root.rotation, lag.rotation)), root.anchor + lag.offset, root.velocity);
         if body > 0 {
             let aim = load_aim(at);
-            let rotation = compose(reachable(body, aim.rotation), lag.rotation);
+            let rotation = compose(reachable(status.flags, body, aim.rotation), lag.rotation);
             goal = child_goal(posed_parent(ragdoll, read_tree(rig_body(body)).parent), body, rotation, aim.spin);
+        }
+        let last = load_pose(at);
+        if minds_ground & (body > 0) {
+            let clearance = 4.0 * lag_share * (1.0 - lag_share) * SWEEP_CLEARANCE * read_rig_info(params.rig).scale;
+            goal.rotation = along_ground(goal, last.rotation, body, ground + clearance, saturate(3.0 * (1.4 - blends_ago)));
         }
         let lever = -rotate(goal.rotation, read_anchor(rig_body(body)).own);
         let center = goal.anchor + lever;
         var motion = Spatial(goal.velocity.angular, velocity_at(goal.velocity, lever));
-        let last = load_pose(at);
         store_previous(at, Previous(last.center, last.rotation));
         if differences {
             motion = Spatial(turn_between(last.rotation, goal.rotation) / params.dt, (center - last.center) / params.dt);
@@ -45,9 +66,32 @@ fn stage_follow(ragdoll: u32, unused: i32) {
     store_status(ragdoll, status);
 }
 
-// A hinge keeps only the part of a rotation that is about its axis, so that activation finds nothing to correct.
-fn reachable(body: i32, rotation: vec4f) -> vec4f {
-    if read_tree(rig_body(body)).joint != JOINT_HINGE { return rotation; }
+// The shortest way from a sprawl to the clip's pose may lead through the ground. So a limb turns toward its goal at a
+// bounded speed and is then turned up about its joint, which makes it sweep along the ground. The lift ends before the
+// bound does, so that a limb that the ground has held back catches up evenly.
+fn along_ground(goal: Goal, last: vec4f, body: i32, ground: f32, lift_share: f32) -> vec4f {
+    let radius = read_mass(rig_body(body)).radius;
+    let most = SWEEP_SPIN * (1.5 - 0.5 * lift_share) * inverseSqrt(read_rig_info(params.rig).scale) * params.dt;
+    let rotation = turned(last, limited(turn_between(last, goal.rotation), most));
+    var end = UP;
+    var depth = 0.0;
+    for (var index = 0; index < read_tree(rig_body(body)).capsule_count; index++) {
+        let capsule = own_capsule(body, index, -rotate(rotation, read_anchor(rig_body(body)).own), rotation);
+        // Turning cannot raise an end that is beside the joint.
+        let outer = select(capsule.a, capsule.b, dot(capsule.b, capsule.b) > dot(capsule.a, capsule.a));
+        let sunk = select(0.0, ground + capsule.radius - goal.anchor.y - outer.y, length(outer) > 0.7 * radius);
+        end = select(end, outer, sunk > depth);
+        depth = max(depth, sunk);
+    }
+    // The least turn that raises the end by the depth.
+    let lift = cross(end, UP) * (depth * lift_share / max(dot(level(end), level(end)), 0.25 * radius * radius));
+    return normalize(turned(last, limited(turn_between(last, turned(rotation, limited(lift, 1.0))), most)));
+}
+
+// A hinge keeps only the part of a rotation that is about its axis, so that activation finds nothing to correct. A
+// received pose is taken as it is.
+fn reachable(flags: u32, body: i32, rotation: vec4f) -> vec4f {
+    if (read_tree(rig_body(body)).joint != JOINT_HINGE) | has(flags, STEERED) { return rotation; }
     let axis = rotate(read_limits(rig_body(body)).parent_frame, vec3f(1.0, 0.0, 0.0));
     return normalize(vec4f(axis * dot(axis, rotation.xyz), rotation.w + 1e-9));
 }
@@ -68,7 +112,7 @@ fn measure_lag(ragdoll: u32, root: Goal) {
         if body > 0 {
             let aim = load_aim(at);
             let parent = load_pose(body_state(ragdoll, read_tree(rig_body(body)).parent));
-            let aimed = reachable(body, turned(aim.rotation, aim.spin * -params.dt));
+            let aimed = reachable(load_status(ragdoll).flags, body, turned(aim.rotation, aim.spin * -params.dt));
             lag = Lag(relative_to(aimed, relative_to(parent.rotation, pose.rotation)), vec3f());
         }
         store_lag(at, lag);

@@ -1,5 +1,8 @@
 // The clocks of a ragdoll's clips, and the motion of its root.
 
+// A root that moves further than this in one frame, at human size, has been put there and has not travelled.
+const ROOT_JUMP: f32 = 0.5;
+
 fn clip_info(clip: u32) -> ClipInfo {
     return fetch_clip_info(params.clips + clip * u32(CLIP_INFO_ROWS));
 }
@@ -74,6 +77,12 @@ fn advance_clips(ragdoll: u32, flags: u32, pace: f32) -> bool {
     return moves;
 }
 
+// Has the root glide to where the host's will be after some seconds.
+fn reached_in(placed: Placed, seconds: f32) -> Placed {
+    let steps = clamp(floor(seconds / params.dt + 0.5), 1.0, 1e4);
+    return Placed(placed.rotation, placed.position + placed.velocity * (steps * params.dt), steps, placed.velocity);
+}
+
 // Returns whether the root moves.
 fn advance_root(ragdoll: u32, flags: u32, pace: f32) -> bool {
     var root = load_root(ragdoll);
@@ -82,6 +91,12 @@ fn advance_root(ragdoll: u32, flags: u32, pace: f32) -> bool {
     let own_pace = select(pace, 0.0, has(flags, GETTING_UP));
     root.velocity = rotate(root.rotation, unrotate(placed.rotation, placed.velocity)) * own_pace;
     root.spin = vec3f();
+    // A body is not dragged along the ground as it gets up, nor flung by a root that jumps as a blend out starts.
+    if has(flags, GETTING_UP) { placed.glide_steps = 0.0; }
+    let is_far = length(placed.position - root.position) > ROOT_JUMP * read_rig_info(params.rig).scale;
+    if has(flags, UNMEASURED) & (placed.glide_steps > 0.0) & is_far & !shows_root(ragdoll) {
+        root = Root(placed.rotation, placed.position, vec3f(), vec3f());
+    }
     if placed.glide_steps > 0.0 {
         let rate = 1.0 / (placed.glide_steps * params.dt);
         root.velocity = (placed.position - root.position) * rate;

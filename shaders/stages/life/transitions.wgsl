@@ -2,15 +2,25 @@
 
 // Getting up blends for at least this long, and its clip waits for half of that, so that no limb is flung into place.
 const GET_UP_BLEND_SECONDS: f32 = 0.9;
+// At human size, it comes to stand within this of where its centre of mass lay.
+const GET_UP_REACH: f32 = 0.4;
 const RESUME_FADE_SECONDS: f32 = 0.3;
 
 fn start_blend(ragdoll: u32, mode: u32, seconds: f32, curve: u32) {
     var status = load_status(ragdoll);
-    let weight = shown_weight(status.mode, load_blend(ragdoll));
+    // Animated bodies are in the picture's pose, so a blend out can show them from its start.
+    let is_in_pose = (status.mode == MODE_ANIMATED) & (mode == MODE_BLENDING_OUT);
+    let weight = select(shown_weight(status.mode, load_blend(ragdoll)), 1.0, is_in_pose);
     store_blend(ragdoll, Blend(0.0, 1.0 / max(seconds, 1e-6), curve, weight));
     status.mode = mode;
     store_status(ragdoll, status);
     announce(ragdoll, 0u);
+}
+
+// Whether the picture is partly the animation while the bodies are elsewhere, so that it would jump with the root.
+fn shows_root(ragdoll: u32) -> bool {
+    let mode = load_status(ragdoll).mode;
+    return (mode != MODE_ANIMATED) & (shown_weight(mode, load_blend(ragdoll)) < 0.99);
 }
 
 // Starts the solver and the balance controller afresh.
@@ -48,7 +58,7 @@ fn activate(ragdoll: u32, seconds: f32, curve: u32, flags: u32) {
 fn deactivate(ragdoll: u32, seconds: f32, curve: u32) {
     wake(ragdoll);
     start_blend(ragdoll, MODE_BLENDING_OUT, seconds, curve);
-    let cleared = FALLEN | STAGGERS | KNOCKED_OUT | GHOST | FRESH | STEERED | PARKED;
+    let cleared = FALLEN | STAGGERS | KNOCKED_OUT | GHOST | FRESH | STEERED | PARKED | GRABBED;
     change_flags(ragdoll, UNMEASURED | AIM_MOVES | AIM_STALE, cleared);
     var vigour = load_vigour(ragdoll);
     vigour.tone = 1.0;
@@ -81,10 +91,11 @@ fn recover(ragdoll: u32, seconds: f32) {
     let lies = is_lying(whole, pelvis.rotation, IDENTITY, info.rest_height);
     var root = load_root(ragdoll);
     var start = level(load_aim(body_state(ragdoll, 0)).offset);
-    var blend_seconds = seconds;
+    // One that fell and came to rest sitting up needs no clip, but has as far to go.
+    let is_down = lies | has(load_status(ragdoll).flags, FALLEN);
+    let blend_seconds = max(seconds, select(0.0, GET_UP_BLEND_SECONDS * sqrt(info.scale), is_down));
 
     if lies {
-        blend_seconds = max(seconds, GET_UP_BLEND_SECONDS * sqrt(info.scale));
         // Sitting, the trunk points nowhere, but it will lie back or forward from the way that the pelvis faces.
         let trunk = level(rotate(pelvis.rotation, UP)) + level(forward) * select(0.3, -0.3, forward.y > 0.0);
         var facing = direction_or(level(forward), vec3f(0.0, 0.0, 1.0));
@@ -100,10 +111,13 @@ fn recover(ragdoll: u32, seconds: f32) {
             change_flags(ragdoll, GETTING_UP, 0u);
         }
         root.rotation = arc_between(clip_facing, facing);
-        root.position.y = whole.lowest;
+        let floor = select(params.floor, load_rest(ragdoll).floor, has(load_status(ragdoll).flags, OWN_FLOOR));
+        root.position.y = max(whole.lowest, floor - load_origin(ragdoll).point.y);
     }
-    root.position = vec3f(0.0, root.position.y, 0.0) + level(pelvis.center - rotate(root.rotation, start));
-    store_root(ragdoll, root);
+    let from_center = level(pelvis.center - rotate(root.rotation, start) - whole.center);
+    let allowed = select(1e6, GET_UP_REACH * info.scale, lies);
+    root.position = level(whole.center) + UP * root.position.y + limited(from_center, allowed);
+    if lies | !shows_root(ragdoll) { store_root(ragdoll, root); }
     deactivate(ragdoll, blend_seconds, CURVE_SMOOTH);
 }
 
@@ -113,9 +127,16 @@ fn resume_clip(ragdoll: u32) {
     change_flags(ragdoll, 0u, GETTING_UP);
 }
 
+// The search of the grid ends only for bounds that are finite and about a cell wide.
+fn has_usable_bounds(ragdoll: u32) -> bool {
+    let bounds = load_bounds(ragdoll);
+    let is_finite = is_modest(vec4f(load_origin(ragdoll).point + bounds.center, 0.0)) & is_modest(vec4f(bounds.half, 0.0));
+    return is_finite & all(bounds.half >= vec3f()) & all(bounds.half < vec3f(4.0 * params.reach));
+}
+
 // Has the sleepers around it wake, since it may have been holding them up.
 fn disturb(ragdoll: u32) {
-    if has(load_status(ragdoll).flags, DISTURBS | UNPOSED) { return; }
+    if has(load_status(ragdoll).flags, DISTURBS | UNPOSED) | !has_usable_bounds(ragdoll) { return; }
     let bounds = load_bounds(ragdoll);
     store_vacated(ragdoll, Vacated(load_origin(ragdoll).point + bounds.center, min(length(bounds.half), params.reach)));
     change_flags(ragdoll, DISTURBS, 0u);

@@ -26,3 +26,9 @@ fn stage_copy_out(ragdoll: u32, part: i32) {
 fn stage_copy_tally(word: u32, unused: i32) {
     set_result_row(params.results + lane_index(), vec4u(tally_word(word), tally_word(word + 1u), tally_word(word + 2u), tally_word(word + 3u)));
 }
+
+// One lane for every slot, and one invocation for every row of its pose.
+fn stage_copy_poses(unused_item: u32, row: i32) {
+    let at = lane_index() * u32(params.bone_count * BONE_POSE_ROWS) + u32(row);
+    set_result_row(params.results + at, pose_row(at));
+}

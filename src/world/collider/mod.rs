@@ -22,6 +22,8 @@ pub struct Collider {
     pub(crate) half_extents: Vec3,
     pub(crate) radius: f32,
     pub(crate) mesh: Option<Arc<Vec<Row>>>,
+    /// What `mesh` was built from, which is what a snapshot stores.
+    pub(crate) triangles: Arc<[[Vec3; 3]]>,
     /// The middle of the shape's bounds in its own frame.
     pub(crate) middle: Vec3,
     pub(crate) position: DVec3,
@@ -34,11 +36,12 @@ pub struct Collider {
 }
 
 impl Collider {
-    fn rounded_box(half_extents: Vec3, radius: f32) -> Self {
+    pub(super) fn rounded_box(half_extents: Vec3, radius: f32) -> Self {
         Self {
             half_extents,
             radius,
             mesh: None,
+            triangles: Arc::default(),
             middle: Vec3::ZERO,
             position: DVec3::ZERO,
             rotation: Quat::IDENTITY,
@@ -111,7 +114,12 @@ impl Collider {
         }
         let (low, high) = bake::mesh::bounds(corners.iter().flatten().copied());
         let mesh = Some(Arc::new(bake::mesh::rows(&corners)));
-        Ok(Self { mesh, middle: 0.5 * (low + high), ..Self::rounded_box(0.5 * (high - low), 0.0) })
+        Ok(Self {
+            mesh,
+            triangles: corners.into(),
+            middle: 0.5 * (low + high),
+            ..Self::rounded_box(0.5 * (high - low), 0.0)
+        })
     }
 
     /// Ground given by heights on a grid that is centred on the collider's position: `columns` along X, varying
@@ -177,7 +185,7 @@ impl Collider {
         Self { layers, ..self }
     }
 
-    fn checked(mut self) -> Result<Self> {
+    pub(super) fn checked(mut self) -> Result<Self> {
         check::position("position of a collider", self.position)?;
         self.rotation = check::rotation("rotation of a collider", self.rotation)?;
         check::velocity("velocity of a collider", self.velocity)?;

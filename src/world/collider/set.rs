@@ -129,6 +129,31 @@ impl ColliderSet {
         stirs
     }
 
+    /// Takes the colliders' rows out of the table, and makes another set there: for each slot that is taken, in order,
+    /// a collider as it was at a step.
+    pub fn rebuilt(
+        &self,
+        slots: Slots,
+        colliders: Vec<(Collider, u64)>,
+        table: &mut Table,
+        step: u64,
+        dt: f64,
+    ) -> Result<Self> {
+        if slots.in_use() > MOST_COLLIDERS {
+            return Err(Error::Full { what: "so many colliders".into(), capacity: MOST_COLLIDERS.into() });
+        }
+        self.placed.iter().flatten().for_each(|placed| table.remove(placed.mesh.clone()));
+        table.remove(self.array.clone());
+        let rows = vec![Row::default(); (slots.in_use().next_power_of_two().max(16) * COLLIDER_ROWS) as usize];
+        let mut set = Self { slots: slots.clone(), array: table.add("the colliders", &rows)?, ..Self::default() };
+        for ((slot, _), (collider, since)) in slots.iter().zip(colliders) {
+            let mesh = collider.mesh.as_ref().map_or(Ok(0..0), |rows| table.add("a mesh", rows))?;
+            set.replace(slot, Some(Placed { collider, since, mesh }), table, step, dt);
+        }
+        set.stirs.clear();
+        Ok(set)
+    }
+
     /// Restates every motion from `step`, before the length of a step changes.
     pub fn restate(&mut self, step: u64, dt: f64) {
         for placed in self.placed.iter_mut().flatten() {

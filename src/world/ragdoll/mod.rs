@@ -1,10 +1,13 @@
 //! The commands for one ragdoll. `shaders/stages/life/commands.wgsl` carries them out.
 
+mod blows;
+mod muscles;
+
 use glam::{DVec3, Vec3};
 
 use super::bake::clip::decomposed;
 use super::layout::*;
-use super::{Blend, Layers, Limb, Playback, Pool, RagdollId, RigId, Spawn, Spring, State, World, check};
+use super::{Blend, Layers, Limb, Playback, Pool, RagdollId, RigId, Spawn, State, World, check};
 use crate::{Error, Position, Result, Rotation, Transform, Vector};
 
 const SPAWN_BLEND_SECONDS: f32 = 0.3;
@@ -37,7 +40,7 @@ impl Command {
         Ok(Self { numbers, ..Self::new(kind) }.at(check::position("position", position)?))
     }
 
-    fn playing(rig: RigId, playback: Playback) -> Result<Self> {
+    pub(super) fn playing(rig: RigId, playback: Playback) -> Result<Self> {
         if playback.clip.is_some_and(|clip| clip.rig != rig) {
             return Err(Error::invalid("clip", "it was added for another rig"));
         }
@@ -150,12 +153,6 @@ impl Ragdoll<'_> {
         limb.into().index_in(&self.pool().rig)
     }
 
-    /// Bodies are in depth-first order, so a subtree is a range.
-    fn subtree<'a>(&self, limb: impl Into<Limb<'a>>) -> Result<std::ops::Range<usize>> {
-        let (top, bodies) = (self.body(limb)?, self.pool().rig.bodies());
-        Ok(top..(top + 1..bodies.len()).find(|&body| bodies[body].parent() < Some(top)).unwrap_or(bodies.len()))
-    }
-
     /// Plays a clip. While the ragdoll gets up, this is the clip that it returns to.
     pub fn play(&mut self, playback: impl Into<Playback>) -> Result<&mut Self> {
         let playback = playback.into();
@@ -183,20 +180,24 @@ impl Ragdoll<'_> {
             let Transform { translation, rotation, scale } = decomposed(matrix);
             rows.extend(BonePose { rotation: rotation.into(), translation, scale, ..Default::default() }.rows());
         }
-        self.follow_pose_buffer()?;
+        self.world.use_pose_buffer(self.id.rig)?;
         self.world.outbox.poses.insert((self.id.rig, self.id.slot), rows);
-        Ok(self)
+        Ok(self.set_flags(HOST_POSED | AIM_MOVES, true))
     }
 
     /// Follows its part of the rig's [pose buffer](crate::GpuWorld::pose_buffer), until the next [`play`](Self::play).
+    /// The CPU back end has no such buffer, and refuses.
     pub fn follow_pose_buffer(&mut self) -> Result<&mut Self> {
         self.pool().admit(COMMAND_PLAY)?;
+        if !self.world.shares_pose_buffers {
+            return Err(Error::invalid("pose source", "the CPU back end has no pose buffer; use `set_pose`"));
+        }
         self.world.use_pose_buffer(self.id.rig)?;
         Ok(self.set_flags(HOST_POSED | AIM_MOVES, true))
     }
 
     /// Moves the animation's root, evenly over the next frame's steps. An animated ragdoll goes with it, and an
-    /// active one is drawn after it by the assist.
+    /// active one is drawn after it by the assist. One that is getting up stays where it is.
     pub fn move_root(&mut self, position: impl Into<Position>, rotation: impl Into<Rotation>) -> Result<&mut Self> {
         self.try_send(Command::placing(COMMAND_MOVE_ROOT, position, rotation))
     }
@@ -218,7 +219,8 @@ impl Ragdoll<'_> {
         self
     }
 
-    /// Hands it to physics, in place and with each limb's velocity of the moment.
+    /// Hands it to physics, in place and with each limb's velocity of the moment. One that is simulated already is only
+    /// woken: if it has fallen, it stays down until it [recovers](Self::recover).
     pub fn activate(&mut self, blend: impl Into<Blend>) -> Result<&mut Self> {
         self.try_send(blend.into().command(COMMAND_ACTIVATE))
     }
@@ -278,107 +280,9 @@ impl Ragdoll<'_> {
         self.set_flags(STAGGERS, false)
     }
 
-    /// Sets the outside help, 0 to 1: a bounded force and torque toward the animation's root, while the ragdoll
-    /// touches something. It never lifts more than half the weight. At 0 only joint torques and contacts act.
-    pub fn set_assist(&mut self, assist: f32) -> Result<&mut Self> {
-        self.try_send(check::share("assist", assist).map(|assist| Command::with_number(COMMAND_ASSIST, assist)))
-    }
-
-    /// Sets the strength of every joint, 0 to 1. It scales the gains and the torque cap.
-    pub fn set_strength(&mut self, strength: f32) -> Result<&mut Self> {
-        self.set_subtree_strength(0, strength)
-    }
-
-    /// Sets the strength of the joint above one limb.
-    pub fn set_joint_strength<'a>(&mut self, limb: impl Into<Limb<'a>>, strength: f32) -> Result<&mut Self> {
-        let body = self.body(limb)?;
-        self.try_send(Command::for_bodies(COMMAND_STRENGTH, "strength", strength, body..body + 1))
-    }
-
-    /// Sets the strength of the joint above a limb and of all beyond it.
-    pub fn set_subtree_strength<'a>(&mut self, limb: impl Into<Limb<'a>>, strength: f32) -> Result<&mut Self> {
-        self.try_send(Command::for_bodies(COMMAND_STRENGTH, "strength", strength, self.subtree(limb)?))
-    }
-
-    /// Sets what the picture shows of every joint: 0 is the animation and 1 the simulation. A root body at 0 is pinned.
-    pub fn set_weight(&mut self, weight: f32) -> Result<&mut Self> {
-        self.set_subtree_weight(0, weight)
-    }
-
-    /// Sets the weight of the joint above one limb.
-    pub fn set_joint_weight<'a>(&mut self, limb: impl Into<Limb<'a>>, weight: f32) -> Result<&mut Self> {
-        let body = self.body(limb)?;
-        self.try_send(Command::for_bodies(COMMAND_WEIGHT, "weight", weight, body..body + 1))
-    }
-
-    /// Sets the weight of the joint above a limb and of all beyond it.
-    pub fn set_subtree_weight<'a>(&mut self, limb: impl Into<Limb<'a>>, weight: f32) -> Result<&mut Self> {
-        self.try_send(Command::for_bodies(COMMAND_WEIGHT, "weight", weight, self.subtree(limb)?))
-    }
-
     /// Gives a simulated ragdoll the motion of one rigid body, in m/s and in rad/s about its centre of mass.
     pub fn set_velocity(&mut self, velocity: impl Into<Vector>, spin: impl Into<Vector>) -> Result<&mut Self> {
         self.try_send(Command::throwing(velocity, spin))
-    }
-
-    fn blow(kind: u32, body: u32, impulse: impl Into<Vector>) -> Result<Command> {
-        Ok(Command { body, vector: check::vector("impulse", impulse)?, ..Command::new(kind) })
-    }
-
-    /// An impulse in N·s at a limb's centre of mass, and nothing else. An animated ragdoll ignores it.
-    pub fn impulse<'a>(&mut self, limb: impl Into<Limb<'a>>, impulse: impl Into<Vector>) -> Result<&mut Self> {
-        self.impulse_at(limb, impulse, Vec3::ZERO)
-    }
-
-    /// The same at a point of the limb, given from its centre of mass in its own axes.
-    pub fn impulse_at<'a>(
-        &mut self,
-        limb: impl Into<Limb<'a>>,
-        impulse: impl Into<Vector>,
-        point: impl Into<Vector>,
-    ) -> Result<&mut Self> {
-        let numbers = check::velocity("point on a limb", point)?.extend(0.0).into();
-        let blow = Self::blow(COMMAND_IMPULSE, self.body(limb)? as u32, impulse)?;
-        self.try_send(Ok(Command { numbers, ..blow }))
-    }
-
-    /// A blow at a point in the world. The nearest limb takes the hit share and the whole body the rest, the joints
-    /// there weaken for a moment, and a blow of at least the wake impulse activates an animated character.
-    pub fn hit(&mut self, point: impl Into<Position>, impulse: impl Into<Vector>) -> Result<&mut Self> {
-        let point = check::position("point of a hit", point)?;
-        self.try_send(Self::blow(COMMAND_HIT, NEAREST_BODY, impulse).map(|blow| blow.at(point)))
-    }
-
-    /// A [hit](Self::hit) at a limb's centre of mass.
-    pub fn hit_limb<'a>(&mut self, limb: impl Into<Limb<'a>>, impulse: impl Into<Vector>) -> Result<&mut Self> {
-        self.try_send(Self::blow(COMMAND_HIT, self.body(limb)? as u32, impulse))
-    }
-
-    /// A blow to the whole body alike. It activates as a [hit](Self::hit) does, and weakens nothing.
-    pub fn shove(&mut self, impulse: impl Into<Vector>) -> Result<&mut Self> {
-        self.try_send(Self::blow(COMMAND_HIT, EVERY_BODY, impulse))
-    }
-
-    /// Attaches a spring to a limb, in place of any other, and activates the ragdoll. Call it again to move the target.
-    pub fn grab<'a>(&mut self, limb: impl Into<Limb<'a>>, spring: Spring) -> Result<&mut Self> {
-        let command = Command {
-            body: self.body(limb)? as u32,
-            word: spring.one_step.into(),
-            vector: check::velocity("point on a limb", spring.point)?,
-            numbers: [
-                check::not_negative("stiffness", spring.stiffness)?,
-                check::not_negative("damping", spring.damping)?,
-                check::not_negative("maximum force", spring.max_force)?,
-                0.0,
-            ],
-            ..Command::new(COMMAND_GRAB)
-        };
-        self.try_send(check::position("target of a spring", spring.target).map(|target| command.at(target)))
-    }
-
-    /// Lets go of the spring.
-    pub fn release(&mut self) -> &mut Self {
-        self.set_flags(GRABBED, false)
     }
 
     /// Chooses the ragdolls and colliders that it collides with, and the queries that find it.

@@ -1,0 +1,127 @@
+//! Saving a whole world and restoring it. `fields.rs` gives the stored form.
+
+mod fields;
+mod pools;
+mod settings;
+mod state;
+mod surroundings;
+mod words;
+
+use self::fields::{Fields, Writer, refusal};
+use self::pools::{Extras, Saving};
+use self::state::Restatement;
+use super::batch::Outbox;
+use super::events::Inbox;
+use super::layout::*;
+use super::{Readback, RigId, Statistics, World};
+use crate::Result;
+
+/// Far more steps than any world will take, and few enough to count on from.
+const MOST_STEPS: u64 = 1 << 53;
+/// No batch has more steps, whatever the settings.
+const MOST_STEPS_PER_BATCH: u32 = 64;
+
+impl World {
+    /// Saves the world as it is at the end of the next `advance` or `step`: settings, clock, handles, colliders, and
+    /// every ragdoll with the commands given so far. Rigs, clips and uncollected events are left out.
+    ///
+    /// Later releases can [restore](Self::restore_snapshot) it, on either back end.
+    ///
+    /// # Errors
+    /// This frame's readbacks together would not fit the device.
+    pub fn save_snapshot(&mut self) -> Result<Readback<Vec<u8>>> {
+        let events = self.settings.event_capacity.min(self.slot_count());
+        let of_steps = u64::from(MOST_STEPS_PER_BATCH) * u64::from(STEP_REPORT_ROWS + events * EVENT_RECORD_ROWS);
+        let room = u64::from(self.binding_rows).saturating_sub(of_steps).max((self.binding_rows / 2).into());
+        self.request_within(room, self.pools.iter().map(pools::most_rows).sum(), |recorder| {
+            let (world, mut writer) = (&*recorder.world, Writer::default());
+            writer
+                .nest("settings", &settings::write(&world.settings))
+                .value("steps", world.steps)
+                .value("owed seconds", world.owed);
+            surroundings::write(world, &mut writer);
+            let inbox = world.inbox.clone();
+            let pools: Vec<Saving> = (0..world.pools.len()).map(|pool| Saving::record(recorder, pool)).collect();
+            move |rows: &[Row]| {
+                let counts = inbox.lock().statistics;
+                writer
+                    .value("awake", counts.awake)
+                    .value("dropped contacts and events", [counts.dropped_contacts, counts.dropped_events]);
+                for pool in pools {
+                    writer.nest("pool", &pool.finish(rows));
+                }
+                writer.sealed()
+            }
+        })
+    }
+
+    /// Replaces everything that a [snapshot](Self::save_snapshot) holds. Add the same rigs and clips first, in the same
+    /// order. With the same capacities, back end, device and release, the world goes on bit for bit as the saved one did.
+    ///
+    /// The handles of the saved world are valid again; forget those made since. Commands that have not been carried
+    /// out and events that have not been collected are dropped.
+    ///
+    /// # Errors
+    /// The snapshot is cut short, corrupt or of a newer version, or this world's rigs, clips or capacities do not
+    /// match it. The world is then as it was.
+    pub fn restore_snapshot(&mut self, snapshot: &[u8]) -> Result<()> {
+        let fields = Fields::unsealed(snapshot)?;
+        let settings = settings::read(&fields.only("settings")?, self.settings.threads)?;
+        let (steps, owed): (u64, f64) = (fields.value("steps")?, fields.value("owed seconds")?);
+        let [dropped_contacts, dropped_events]: [u64; 2] = fields.value("dropped contacts and events")?;
+        if steps.max(dropped_contacts).max(dropped_events) > MOST_STEPS || !(0.0..=1.0).contains(&owed) {
+            return Err(refusal("its clock or counts are out of range"));
+        }
+        let statistics = Statistics { steps, awake: fields.value("awake")?, dropped_contacts, dropped_events };
+
+        let stored = fields.nested("pool")?;
+        if stored.len() != self.pools.len() {
+            return Err(refusal(format!("it has {} rigs, and this world {}", stored.len(), self.pools.len())));
+        }
+        let read_pool = |(index, fields)| pools::read(fields, self, index);
+        let (stored, extras): (Vec<_>, Vec<_>) = stored.iter().enumerate().map(read_pool).collect::<Result<_>>()?;
+        let restatement = Restatement { world: self, pools: &stored };
+        let state = (0..stored.len()).map(|pool| restatement.rows(pool)).collect::<Result<_>>()?;
+        let mut table = self.table.clone();
+        let around = surroundings::read(&fields, self, &mut table, steps, settings.dt())?;
+
+        // Nothing fails from here on.
+        table.write(self.reactions_at, settings.reactions.record().rows());
+        (self.table, self.settings, self.steps, self.owed) = (table, settings, steps, owed);
+        (self.colliders, self.viewpoints) = (around.colliders, around.viewpoints);
+        let requests = std::mem::take(&mut self.outbox.requests);
+        let keeps_contact_points = self.outbox.keeps_contact_points;
+        let (blasts, stirs) = (around.blasts, around.stirs);
+        self.outbox = Outbox { requests, keeps_contact_points, state, blasts, stirs, ..Outbox::default() };
+        for (index, (stored, extras)) in stored.into_iter().zip(extras).enumerate() {
+            self.pools[index].slots = stored.slots;
+            self.restore_extras(index, &extras);
+        }
+        // Steps that are still in flight report to the old inbox.
+        let first_slots = self.inbox.lock().first_slots.clone();
+        self.inbox = Inbox::default();
+        self.inbox.lock().first_slots = first_slots;
+        self.inbox.lock().statistics = statistics;
+        self.restores += 1;
+        self.tally_shape = None;
+        self.may_have_disturbed = true;
+        Ok(())
+    }
+
+    fn restore_extras(&mut self, index: usize, extras: &Extras) {
+        let [face_up_clip, face_down_clip] = extras.get_up_clips;
+        let info = RigInfo { face_up_clip, face_down_clip, ..pools::rig_info(self, &self.pools[index]) };
+        let pool = &mut self.pools[index];
+        self.table.write(pool.rig_at, info.rows());
+        for (clip, &loops) in pool.clips.iter_mut().zip(&extras.loops) {
+            clip.loops = u32::from(loops != 0 && clip.duration > 0.0);
+        }
+        if pool.particles.is_none() {
+            self.table.write(pool.clips_at.start, bytemuck::cast_slice(&pool.clips));
+        }
+        pool.uses_pose_buffer |= !extras.poses.is_empty();
+        for (slot, rows) in (0..).zip(extras.poses.chunks_exact(pool.footprint().poses.max(1) as usize)) {
+            self.outbox.poses.insert((RigId(index as u32), slot), rows.to_vec());
+        }
+    }
+}

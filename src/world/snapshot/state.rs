@@ -1,0 +1,140 @@
+//! A pool's ragdolls from a snapshot: moved to today's layout, checked, and with their addresses restated.
+//!
+//! The checks cover every word that a kernel uses as an address, an index or the bound of a loop. Other numbers that
+//! are out of range are a fault of that one ragdoll, which the next step contains and reports.
+
+use super::fields::refusal;
+use super::words::Translation;
+use crate::world::handles::Slots;
+use crate::world::layout::*;
+use crate::world::pool::Pool;
+use crate::{Result, World};
+
+/// A pool as it was saved.
+pub struct StoredPool {
+    pub slots: Slots,
+    /// The addresses that its ragdolls had, which contacts name.
+    pub first_row: u32,
+    pub stride: u32,
+    /// What each slot is made of, the ragdoll's own records first.
+    pub parts: Vec<Translation>,
+    pub rows: Vec<Row>,
+}
+
+impl StoredPool {
+    fn translate(&self, mut old: &[Row], new: &mut [Row]) {
+        let mut at = 0;
+        for translation in &self.parts {
+            for _ in 0..translation.part.count {
+                let live_alias = (Status::read(new).mode == MODE_BLENDING_OUT).then_some("Lag.");
+                translation.apply(old, &mut new[at..], live_alias);
+                (old, at) = (&old[translation.stored_rows..], at + translation.part.rows as usize);
+            }
+        }
+    }
+}
+
+pub struct Restatement<'a> {
+    pub world: &'a World,
+    pub pools: &'a [StoredPool],
+}
+
+impl Restatement<'_> {
+    /// The rows of every slot that is in use, in the snapshot or in the world.
+    pub fn rows(&self, index: usize) -> Result<Vec<Row>> {
+        let (pool, stored) = (&self.world.pools[index], &self.pools[index]);
+        let needed: usize = stored.parts.iter().map(|part| part.stored_rows * part.part.count as usize).sum();
+        let size = stored.stride as usize;
+        if size < needed || stored.rows.len() as u64 != size as u64 * u64::from(stored.slots.in_use()) {
+            return Err(refusal(format!("the state of rig {index} is not as long as its ragdolls need")));
+        }
+        let stride = pool.footprint().state as usize;
+        // A restore that has not been sent yet may have lowered the world's count below what the device holds.
+        let unsent = self.world.outbox.state.get(index).map_or(0, Vec::len);
+        let mut rows =
+            vec![Row::default(); unsent.max(stride * pool.slots.in_use().max(stored.slots.in_use()) as usize)];
+        for (slot, (old, new)) in (0..).zip(stored.rows.chunks_exact(size).zip(rows.chunks_exact_mut(stride))) {
+            stored.translate(old, new);
+            self.restate(pool, slot, stored.slots.generations()[slot as usize], new)
+                .map_err(|why| refusal(format!("ragdoll {slot} of rig {index} {why}")))?;
+        }
+        Ok(rows)
+    }
+
+    fn restate(&self, pool: &Pool, slot: u32, generation: u32, own: &mut [Row]) -> Result<(), &str> {
+        let status = Status { slot: pool.first_slot + slot, ..Status::read(own) };
+        let vacated = Vacated::read(own);
+        if !(vacated.center.is_finite() && vacated.center.abs().max_element() < 1e8 && vacated.radius >= 0.0) {
+            return Err("has left a place that is not finite");
+        }
+        Vacated { radius: vacated.radius.min(self.world.reach), ..vacated }.write(own);
+        if generation.is_multiple_of(2) {
+            Status { mode: MODE_EMPTY, flags: status.flags & DISTURBS, ..status }.write(own);
+            return Ok(());
+        }
+        let modes = [MODE_ANIMATED, MODE_BLENDING_IN, MODE_ACTIVE, MODE_BLENDING_OUT];
+        if status.generation != generation || !modes.contains(&status.mode) {
+            return Err("is in no state that its handle allows");
+        }
+        status.write(own);
+
+        Bounds { body_count: pool.rig.bodies().len() as u32, ..Bounds::read(own) }.write(own);
+        if pool.particles.is_some() { Ok(()) } else { self.restate_jointed(pool, own) }
+    }
+
+    fn restate_jointed(&self, pool: &Pool, rows: &mut [Row]) -> Result<(), &str> {
+        let ((own, bodies), body_count) = (rows.split_at_mut(RAGDOLL_ROWS as usize), pool.rig.bodies().len() as u32);
+        if Grab::read(own).body >= body_count || Blow::read(own).body >= body_count {
+            return Err("names a body that its rig does not have");
+        }
+        let clip = |index: u32| pool.clips.get(index as usize).ok_or("plays a clip that its rig does not have");
+        clip(Resume::read(own).clip)?;
+        for copy in [0, CURSOR_SIZE as usize] {
+            let cursor = Cursor::read(&own[copy..]);
+            self.sought(pool, cursor, clip(cursor.clip)?).write(&mut own[copy..]);
+        }
+
+        for (body, new) in (0..body_count).zip(bodies.chunks_exact_mut(BODY_ROWS as usize)) {
+            Motion { rig_body: pool.rig_at + RIG_ROWS + body * RIG_BODY_ROWS, ..Motion::read(new) }.write(new);
+            for slot in 0..CONTACT_SLOTS as usize {
+                let touch = Touch::read(&new[slot..]);
+                Touch { key: self.key(touch.key), ..touch }.write(&mut new[slot..]);
+            }
+        }
+        Ok(())
+    }
+
+    /// Finds the key from the time, as `sought` in the shaders does, since the clip may have been baked to other keys.
+    fn sought(&self, pool: &Pool, cursor: Cursor, clip: &ClipInfo) -> Cursor {
+        let times = self.world.table.rows(clip.times..clip.times + clip.key_count);
+        let time = |row: &Row| f32::from_bits(row[0]);
+        let key = times[1..times.len() - 1].partition_point(|row| time(row) <= cursor.time);
+        let span = (time(&times[key + 1]) - time(&times[key])).max(1e-6);
+        let fraction = ((cursor.time - time(&times[key])) / span).clamp(0.0, 1.0);
+        let (bodies, joints) = (pool.rig.bodies().len() as u32, pool.rig.skin().joints().len() as u32);
+        Cursor {
+            frame: clip.frames + key as u32 * (bodies * BODY_KEY_ROWS + joints * JOINT_KEY_ROWS),
+            // A device's division may differ in the last bits.
+            fraction: if (fraction - cursor.fraction).abs() < 1e-3 { cursor.fraction } else { fraction },
+            ..cursor
+        }
+    }
+
+    /// Keys are only ever compared, so one that names no body can end the list.
+    fn key(&self, key: u32) -> u32 {
+        if key & UNYIELDING_KEY == STATIC_KEY {
+            return key;
+        }
+        let marks = if key & STATIC_KEY == 0 { 0 } else { UNYIELDING_KEY };
+        let address = (key & !marks) >> 4;
+        let moved = |(stored, pool): (&StoredPool, &Pool)| {
+            let offset = address.checked_sub(stored.first_row).filter(|_| pool.particles.is_none())?;
+            let slot = offset.checked_div(stored.stride).filter(|&slot| slot < stored.slots.in_use())?;
+            let row = (offset % stored.stride).checked_sub(stored.parts[0].stored_rows as u32)?;
+            let body = Some(row / stored.parts[1].stored_rows as u32)
+                .filter(|&body| (body as usize) < pool.rig.bodies().len());
+            Some(pool.row_of(slot) + RAGDOLL_ROWS + body? * BODY_ROWS)
+        };
+        self.pools.iter().zip(&self.world.pools).find_map(moved).map_or(0, |address| marks | address << 4 | key & 0xf)
+    }
+}

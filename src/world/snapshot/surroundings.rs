@@ -1,0 +1,108 @@
+//! Colliders, viewpoints, and the blasts and stirs that wait for a step, in a snapshot.
+
+use glam::{DVec3, Quat, Vec3};
+
+use super::fields::{Fields, Writer, refusal};
+use crate::world::collider::ColliderSet;
+use crate::world::handles::Slots;
+use crate::world::layout::{Blast, Stir};
+use crate::world::table::Table;
+use crate::world::{MOST_BLASTS, MOST_VIEWPOINTS, check};
+use crate::{Collider, Layers, Result, World};
+
+/// More stirs than this are restored as one that covers the world.
+const MOST_STIRS: usize = 1 << 16;
+
+pub struct Surroundings {
+    pub colliders: ColliderSet,
+    pub viewpoints: Vec<DVec3>,
+    pub blasts: Vec<Blast>,
+    pub stirs: Vec<Stir>,
+}
+
+pub fn write(world: &World, writer: &mut Writer) {
+    writer.list("collider generations", world.colliders.slots.generations());
+    for placed in world.colliders.placed.iter().flatten() {
+        let (collider, mut fields) = (&placed.collider, Writer::default());
+        fields
+            .value("half extents", collider.half_extents)
+            .value("radius", collider.radius)
+            .list("triangles", &collider.triangles)
+            .value("since", placed.since)
+            .value("position", collider.position)
+            .value("rotation", collider.rotation.to_array())
+            .value("velocity", collider.velocity)
+            .value("spin", collider.spin)
+            .list("friction", collider.friction.as_slice())
+            .list("restitution", collider.restitution.as_slice())
+            .value("layers", collider.layers.word());
+        writer.nest("collider", &fields);
+    }
+    let blast = |blast: &Blast| [blast.whole, blast.part, Vec3::new(blast.radius, blast.impulse, 0.0)];
+    let stir = |stir: &Stir| [stir.whole, stir.center, stir.half];
+    writer
+        .list("viewpoints", &world.viewpoints)
+        .list("blasts", &world.outbox.blasts.iter().map(blast).collect::<Vec<_>>())
+        .list("stirs", &world.outbox.stirs.iter().map(stir).collect::<Vec<_>>());
+}
+
+/// Puts the colliders into `table`, in place of those of `world`.
+pub fn read(fields: &Fields<'_>, world: &World, table: &mut Table, step: u64, dt: f64) -> Result<Surroundings> {
+    let slots = Slots::from_generations(fields.list("collider generations")?);
+    let stored = fields.nested("collider")?;
+    if stored.len() != slots.taken() as usize {
+        return Err(refusal(format!("it has {} colliders for {} handles", stored.len(), slots.taken())));
+    }
+    let colliders = stored.iter().map(|fields| Ok((read_collider(fields, world)?, fields.value("since")?)));
+    let colliders = world.colliders.rebuilt(slots, colliders.collect::<Result<_>>()?, table, step, dt)?;
+
+    let (viewpoints, blasts) = (fields.list::<DVec3>("viewpoints")?, fields.list::<[Vec3; 3]>("blasts")?);
+    if viewpoints.len() > MOST_VIEWPOINTS || blasts.len() > MOST_BLASTS {
+        return Err(refusal("it has more viewpoints or explosions than a world can"));
+    }
+    viewpoints.iter().try_for_each(|&point| check::position("viewpoint", point).map(drop))?;
+    let blast = |[whole, part, size]: [Vec3; 3]| {
+        check::position("position of an explosion", check::joined(whole, part))?;
+        let radius = check::positive("radius of an explosion", size.x)?;
+        Ok(Blast { whole, radius, part, impulse: check::not_negative("impulse of an explosion", size.y)? })
+    };
+    let mut stirs = fields.list::<[Vec3; 3]>("stirs")?;
+    if stirs.len() > MOST_STIRS {
+        stirs = vec![[Vec3::ZERO, Vec3::ZERO, Vec3::splat(check::HUGE)]];
+    }
+    Ok(Surroundings {
+        colliders,
+        viewpoints,
+        blasts: blasts.into_iter().map(blast).collect::<Result<_>>()?,
+        stirs: stirs.into_iter().map(|[whole, center, half]| Stir { whole, center, half, ..Stir::default() }).collect(),
+    })
+}
+
+fn read_collider(fields: &Fields<'_>, world: &World) -> Result<Collider> {
+    let triangles: Vec<[Vec3; 3]> = fields.list("triangles")?;
+    let mut present = world.colliders.placed.iter().flatten().map(|placed| &placed.collider);
+    let shape = if triangles.is_empty() {
+        let half_extents = check::vector("half extents of a collider", fields.value::<Vec3>("half extents")?)?;
+        check::not_negative("half extent of a collider", half_extents.min_element())?;
+        Collider::rounded_box(half_extents, check::not_negative("radius of a collider", fields.value("radius")?)?)
+    } else if let Some(same) = present.find(|collider| *collider.triangles == *triangles) {
+        // Going back to an earlier moment of the same level builds no tree again.
+        same.clone()
+    } else {
+        let indices: Vec<[u32; 3]> = (0..triangles.len() as u32).map(|k| [3 * k, 3 * k + 1, 3 * k + 2]).collect();
+        Collider::mesh(triangles.as_flattened(), &indices)?
+    };
+    let collider = Collider {
+        position: fields.value("position")?,
+        rotation: Quat::from_array(fields.value("rotation")?),
+        velocity: fields.value("velocity")?,
+        spin: fields.value("spin")?,
+        friction: fields.optional("friction")?,
+        restitution: fields.optional("restitution")?,
+        layers: Layers::from_word(fields.value("layers")?),
+        ..shape
+    };
+    // Checking normalises the rotation, which could change its last bit.
+    let checked = collider.clone().checked()?;
+    Ok(if collider.rotation.is_normalized() { collider } else { checked })
+}

@@ -1,0 +1,162 @@
+//! Where each named word of the state is, and how to move words from the places that an older release gave them.
+
+use std::collections::HashMap;
+
+use super::fields::{Fields, Writer, refusal};
+use crate::Result;
+use crate::world::layout::*;
+use crate::world::pool::Pool;
+
+/// No release will have more rows than this in a group, which keeps sums of sizes from overflowing.
+const MOST_ROWS: u32 = 1 << 12;
+
+struct Word {
+    /// Such as `Pose.center.x`, and `Cursor.time#1` in the second of an array of records.
+    name: String,
+    at: usize,
+    /// Whether its record shares the rows of an earlier one.
+    is_alias: bool,
+}
+
+/// A run of a slot's rows: `count` times the first `rows` rows of a group of records.
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub group: &'static str,
+    pub rows: u32,
+    pub count: u32,
+}
+
+/// What each slot of a pool is made of, in order.
+pub fn parts(pool: &Pool) -> Vec<Part> {
+    let bodies = pool.rig.bodies().len() as u32;
+    let part = |group: &'static str, rows: u32, count: u32| Part { group, rows, count };
+    if pool.particles.is_some() {
+        vec![part("ragdoll", ROOT_AT, 1), part("particle_root", ROOT_SIZE, 1), part("particle", PARTICLE_ROWS, bodies)]
+    } else {
+        vec![part("ragdoll", RAGDOLL_ROWS, 1), part("body", BODY_ROWS, bodies)]
+    }
+}
+
+fn words_of(part: Part) -> Vec<Word> {
+    let records: Vec<_> =
+        STATE_RECORDS.iter().filter(|record| record.0 == part.group && record.1 < part.rows as usize).collect();
+    let mut words = Vec::new();
+    for (index, &&(_, at, names)) in records.iter().enumerate() {
+        let end = records.iter().map(|other| other.1).filter(|&next| next > at).min();
+        let owner = records.iter().position(|other| other.1 == at).unwrap_or(index);
+        let size = records[owner].2.len().div_ceil(4);
+        let rows = (at..=end.unwrap_or(part.rows as usize) - size).step_by(size);
+        for (copy, row) in rows.enumerate() {
+            words.extend(names.iter().enumerate().map(|(k, name)| Word {
+                name: if copy == 0 { (*name).to_owned() } else { format!("{name}#{copy}") },
+                at: 4 * row + k,
+                is_alias: owner != index,
+            }));
+        }
+    }
+    words
+}
+
+pub fn describe(part: Part) -> Writer {
+    let words = words_of(part);
+    let names: Vec<&str> = words.iter().map(|word| word.name.as_str()).collect();
+    let mut writer = Writer::default();
+    writer
+        .list("group", part.group.as_bytes())
+        .value("rows", part.rows)
+        .list("names", names.join(" ").as_bytes())
+        .list("places", &words.iter().map(|word| word.at as u32).collect::<Vec<_>>());
+    writer
+}
+
+/// What a word is where the snapshot lacks it. A new field whose neutral value is not 0 gets a line here.
+fn default_of(name: &str) -> u32 {
+    if name.contains("rotation.w") { 1f32.to_bits() } else { 0 }
+}
+
+/// Makes one part in today's layout from a stored one.
+pub struct Translation {
+    pub part: Part,
+    pub stored_rows: usize,
+    /// Each of today's words, and where it was stored.
+    words: Vec<(Word, Option<usize>)>,
+}
+
+impl Translation {
+    pub fn new(description: &Fields<'_>, part: Part) -> Result<Self> {
+        let group = part.group;
+        if description.text("group")? != group {
+            return Err(refusal(format!("it has another kind of record in place of a {group}'s")));
+        }
+        let (rows, places) = (description.value::<u32>("rows")?, description.list::<u32>("places")?);
+        let names: Vec<&str> = description.text("names")?.split(' ').collect();
+        if rows > MOST_ROWS || names.len() != places.len() || places.iter().any(|&place| place >= 4 * rows) {
+            return Err(refusal(format!("its description of a {group}'s fields contradicts itself")));
+        }
+        let stored: HashMap<&str, u32> = names.into_iter().zip(places).collect();
+        let locate = |word: Word| {
+            let place = stored.get(word.name.as_str()).map(|&place| place as usize);
+            (word, place)
+        };
+        Ok(Self { part, stored_rows: rows as usize, words: words_of(part).into_iter().map(locate).collect() })
+    }
+
+    /// Of the records that share another's rows, only the one named `live_alias` holds anything.
+    pub fn apply(&self, stored: &[Row], group: &mut [Row], live_alias: Option<&str>) {
+        let (stored, group) = (stored.as_flattened(), group.as_flattened_mut());
+        for (word, place) in &self.words {
+            if !word.is_alias || live_alias.is_some_and(|record| word.name.starts_with(record)) {
+                group[word.at] = place.map_or_else(|| default_of(&word.name), |place| stored[place]);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_are_found_by_name_wherever_they_were() {
+        let mut description = Writer::default();
+        description
+            .list("group", b"ragdoll")
+            .value("rows", 1u32)
+            .list("names", b"Gone.field Cursor.time#1 Counts.tint")
+            .list("places", &[0u32, 3, 1]);
+        let bytes = description.sealed();
+        let translation = Translation::new(
+            &Fields::unsealed(&bytes).unwrap(),
+            Part { group: "ragdoll", rows: RAGDOLL_ROWS, count: 1 },
+        )
+        .unwrap();
+        let mut rows = vec![Row::default(); RAGDOLL_ROWS as usize];
+        translation.apply(&[[9, 7, 9, 2.5f32.to_bits()]], &mut rows, None);
+        assert_eq!(Counts::read(&rows), Counts { tint: 7, ..Counts::default() });
+        assert_eq!((Cursor::read(&rows).time, Cursor::read(&rows[CURSOR_SIZE as usize..]).time), (0.0, 2.5));
+        assert_eq!(Root::read(&rows).rotation, [0.0, 0.0, 0.0, 1.0]);
+    }
+
+    #[test]
+    fn stored_constants_keep_their_values() {
+        #[rustfmt::skip]
+        let bits = [
+            [
+                ASLEEP, SWITCHED_OFF, UNPOSED, FRESH, GHOST, PINNED, AUTO_RECOVERS, BALANCES, WOKEN, GETTING_UP,
+                UNMEASURED, FALLEN, PARKED, FAR, HOST_POSED, STEERED, OWN_FLOOR, DISTURBS, AIM_MOVES, AIM_STALE, STAGGERS,
+                LIMP, KNOCKED_OUT, HAS_NEWS, GRABBED, ROOT_ANIMATED, JUMPED,
+            ].as_slice(),
+            &[
+                NEWS_IMPACT, NEWS_FELL_ASLEEP, NEWS_WOKE, NEWS_STATE_CHANGED, NEWS_KNOCKED_OUT, NEWS_CAME_TO, NEWS_STEPPED,
+                NEWS_LOST_BALANCE, NEWS_FELL, NEWS_RECOVERED, NEWS_GOT_UP, NEWS_FAULT,
+            ],
+        ];
+        assert!(bits.iter().all(|list| list.iter().enumerate().all(|(bit, &flag)| flag == 1 << bit)));
+        let counted = [
+            [MODE_EMPTY, MODE_ANIMATED, MODE_BLENDING_IN, MODE_ACTIVE, MODE_LIMP, MODE_BLENDING_OUT].as_slice(),
+            &[CURVE_LINEAR, CURVE_SMOOTH, CURVE_EASE_IN, CURVE_EASE_OUT],
+            &[PHASE_STANDING, PHASE_SHIFTING, PHASE_STEPPING, PHASE_FALLING],
+        ];
+        assert!(counted.iter().all(|list| list.iter().copied().eq(0..list.len() as u32)));
+    }
+}

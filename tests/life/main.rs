@@ -1,0 +1,17 @@
+//! The life of a character, queries, events, snapshots and networks, on both back ends.
+
+mod cast;
+mod detail;
+mod events;
+mod getting_up;
+mod hits;
+mod network;
+mod partial;
+mod queries;
+mod random;
+mod snapshots;
+mod springs;
+mod states;
+#[allow(dead_code, reason = "shared with the physics tests")]
+#[path = "../physics/support.rs"]
+mod support;
