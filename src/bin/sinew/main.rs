@@ -10,6 +10,8 @@ mod output;
 mod render;
 mod run;
 mod session;
+#[cfg(feature = "viewer")]
+mod viewer;
 
 use std::process::ExitCode;
 
@@ -30,6 +32,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Play with a scene in a window
+    #[cfg(feature = "viewer")]
+    View(viewer::Arguments),
     /// Simulate without drawing, and print a summary
     Run(run::Arguments),
     /// Draw a .png at one time, or a .gif of the run
@@ -71,8 +76,16 @@ fn quieten_mesa() {
 }
 
 fn dispatch(cli: Cli) -> Result<()> {
-    let Some(command) = cli.command else { return demo::headless(&cli.options) };
+    let Some(command) = cli.command else {
+        #[cfg(feature = "viewer")]
+        if let Some(outcome) = viewer::demo(&cli.options) {
+            return outcome;
+        }
+        return demo::headless(&cli.options);
+    };
     match command {
+        #[cfg(feature = "viewer")]
+        Command::View(arguments) => viewer::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),

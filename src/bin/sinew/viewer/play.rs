@@ -1,0 +1,141 @@
+//! One run of a scene, from its start until it is reset.
+
+use sinew::profile::Stage as StepStage;
+use sinew::render::{Model, Shot, Stage, Viewpoint};
+use sinew::scene::Scene;
+use sinew::{RagdollId, Result, Settings, wgpu};
+
+use super::controls::{Controls, Layer};
+use super::graph::Graph;
+use super::overlay::Overlay;
+use super::tools::{Sight, Tools};
+use crate::session::{BackendKind, Gpu, Scenery, Session, Simulation};
+
+const GET_UP_SECONDS: f32 = 0.4;
+
+pub struct Play {
+    pub scene: Scene,
+    pub session: Session,
+    pub tools: Tools,
+    pub graph: Graph,
+    scenery: Scenery,
+    /// The capsules, joints and limits of each crowd.
+    sketches: Vec<[Model; 3]>,
+    overlay: Overlay,
+}
+
+impl Play {
+    pub fn start(gpu: &Gpu, scene: Scene, settings: Settings, backend: BackendKind) -> Result<Self> {
+        let mut session = Session::start(&scene, settings, (backend == BackendKind::Gpu).then_some(gpu))?;
+        session.world.set_profiling(true);
+        let sketch = |(_, character): &(_, sinew::Character)| {
+            let (device, rig) = (&gpu.device, character.rig());
+            Ok([Model::capsules(device, rig)?, Model::joints(device, rig)?, Model::limits(device, rig)?])
+        };
+        Ok(Self {
+            sketches: session.performance.characters().iter().map(sketch).collect::<Result<_>>()?,
+            scenery: Scenery::new(gpu, &mut session)?,
+            tools: Tools::new(&gpu.device)?,
+            graph: Graph::default(),
+            overlay: Overlay::default(),
+            scene,
+            session,
+        })
+    }
+
+    /// Starts the scene again on the other back end.
+    pub fn switch_to(&mut self, gpu: &Gpu, backend: BackendKind) -> Result<()> {
+        *self = Self::start(gpu, self.scene.clone(), self.session.world.settings().clone(), backend)?;
+        Ok(())
+    }
+
+    pub fn let_go(&mut self) {
+        self.tools.let_go(&mut self.session.world);
+    }
+
+    pub fn set_muscles(&mut self, controls: &Controls) -> Result<()> {
+        self.command_all(|ragdoll| {
+            controls.strength.map(|strength| ragdoll.set_strength(strength)).transpose()?;
+            controls.assist.map(|assist| ragdoll.set_assist(assist)).transpose().map(drop)
+        })
+    }
+
+    pub fn get_up(&mut self) -> Result<()> {
+        self.command_all(|ragdoll| ragdoll.recover(GET_UP_SECONDS).map(drop))
+    }
+
+    fn command_all(&mut self, command: impl Fn(&mut sinew::Ragdoll<'_>) -> Result<()>) -> Result<()> {
+        let ragdolls: Vec<RagdollId> = self.session.world.ragdolls().collect();
+        ragdolls.into_iter().try_for_each(|id| command(&mut self.session.world.ragdoll(id)?))
+    }
+
+    /// Simulates `seconds` more, in the encoder if the back end is the GPU.
+    pub fn advance(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        seconds: f32,
+        controls: &Controls,
+        viewpoint: Viewpoint,
+        pull: Option<Sight>,
+    ) -> Result<()> {
+        let Session { world, performance, .. } = &mut self.session;
+        let mut settings = world.settings().clone();
+        (settings.substeps, settings.sweeps) = (controls.substeps, controls.sweeps);
+        world.set_settings(settings)?;
+        world.set_viewpoints(controls.saves_on_distance.then(|| viewpoint.eye()))?;
+        performance.before_step(world)?;
+        self.tools.update(world, pull, controls.power, seconds)?;
+        let inspects = controls.shows(Layer::Contacts) || controls.shows(Layer::Balance);
+        if inspects {
+            self.overlay.before_steps(world, viewpoint)?;
+        } else {
+            self.overlay = Overlay::default();
+        }
+        let steps = match world {
+            Simulation::Gpu(world) => world.advance(encoder, seconds)?,
+            Simulation::Cpu(world) => world.advance(seconds)?,
+        };
+        self.overlay.after_steps(steps);
+        self.scenery.update(world)?;
+        world.events().for_each(drop);
+
+        for timing in world.take_profile().timings.iter().filter(|timing| timing.steps() > 0) {
+            let per_step = |stage: &StepStage| {
+                Some((stage.name(), timing.stage(*stage)?.as_secs_f32() * 1e3 / timing.steps() as f32))
+            };
+            self.graph.push(StepStage::ALL.iter().filter_map(per_step));
+        }
+        Ok(())
+    }
+
+    pub fn draw(
+        &self,
+        stage: &mut Stage,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &wgpu::TextureView,
+        viewpoint: Viewpoint,
+        controls: &Controls,
+    ) -> Result<()> {
+        let mut crowds = Vec::new();
+        for (crowd, [capsules, joints, limits]) in self.scenery.crowds.iter().zip(&self.sketches) {
+            let layers = [
+                (Layer::Mesh, &crowd.model),
+                (Layer::Capsules, capsules),
+                (Layer::Joints, joints),
+                (Layer::Limits, limits),
+            ];
+            let shown = layers.into_iter().filter(|&(layer, _)| controls.shows(layer));
+            crowds.extend(shown.map(|(_, model)| (model, &crowd.outputs)));
+        }
+        let (mut props, mut lines) = (self.scenery.props(&self.session.world), Vec::new());
+        self.tools.show(&mut props, &mut lines);
+        if controls.shows(Layer::Contacts) {
+            self.overlay.show_contacts(&mut lines);
+        }
+        if controls.shows(Layer::Balance) {
+            self.overlay.show_balance(&mut lines);
+        }
+        let floor = self.session.world.settings().floor.map(f64::from);
+        stage.draw(encoder, view, &Shot::new(viewpoint, &crowds).floor(floor).props(&props).lines(&lines))
+    }
+}

@@ -1,0 +1,89 @@
+//! Carries out what the user asks for. A request that fails leaves the run as it was.
+
+use std::path::{Path, PathBuf};
+
+use sinew::scene::{BUILT_IN, Scene};
+use sinew::{Result, Settings};
+
+use super::Viewer;
+use super::camera::Camera;
+use super::controls::Request;
+use super::play::Play;
+use crate::arguments::{Options, SceneArguments};
+use crate::render::{Framing, has_extension};
+use crate::session::BackendKind;
+
+impl Viewer {
+    pub(super) fn carry_out(&mut self, request: Request) -> Result<()> {
+        let (SceneArguments { scene, options }, backend) = (self.arguments.clone(), self.play.session.world.kind());
+        match request {
+            Request::Step => (self.controls.paused, self.steps_owed) = (true, self.steps_owed + 1),
+            Request::Reset => self.restart(self.play.scene.clone(), self.play.session.world.settings().clone())?,
+            Request::Frame => self.camera = frame(&mut self.play, self.canvas.size())?,
+            Request::GetUp => self.play.get_up()?,
+            Request::Muscles => self.play.set_muscles(&self.controls)?,
+            Request::Backend(wanted) if wanted == backend => {}
+            Request::Backend(_) | Request::OtherBackend => {
+                let other = if backend == BackendKind::Gpu { BackendKind::Cpu } else { BackendKind::Gpu };
+                self.play.switch_to(&self.gpu, other)?;
+            }
+            Request::Count(count) => {
+                self.controls.count = self.play.scene.count();
+                self.open(scene, Options { count: Some(count), ..options })?;
+            }
+            Request::Clip(clip) => self.open(scene, Options { clip: Some(clip), ..options })?,
+            Request::Open(path) => self.open_anything(&path)?,
+            Request::Leaf(places) => {
+                let present = BUILT_IN.iter().position(|name| Path::new(name) == scene);
+                let next = present.map_or(0, |index| (index as isize + places).rem_euclid(BUILT_IN.len() as isize));
+                self.open_anything(Path::new(BUILT_IN[next as usize]))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A file of motion alone is played by the present cast. Anything else is a new scene.
+    fn open_anything(&mut self, path: &Path) -> Result<()> {
+        let as_clip = Request::Clip(path.to_string_lossy().into());
+        if has_extension(path, "bvh") {
+            return self.carry_out(as_clip);
+        }
+        let fresh = Options { count: None, clip: None, ..self.arguments.options.clone() };
+        let may_hold_clips = ["glb", "gltf"].iter().any(|extension| has_extension(path, extension));
+        self.open(path.into(), fresh)
+            .or_else(|error| if may_hold_clips { self.carry_out(as_clip).or(Err(error)) } else { Err(error) })
+    }
+
+    fn open(&mut self, scene: PathBuf, options: Options) -> Result<()> {
+        let arguments = SceneArguments { scene, options };
+        let scene = arguments.open()?;
+        let (settings, count) = (arguments.options.settings(&scene), scene.count());
+        let is_new = arguments.scene != self.arguments.scene;
+        if is_new {
+            self.play = Play::start(&self.gpu, scene, settings.clone(), self.play.session.world.kind())?;
+            (self.controls.strength, self.controls.assist) = (None, None);
+            (self.controls.substeps, self.controls.sweeps) = (settings.substeps, settings.sweeps);
+        } else {
+            self.restart(scene, settings)?;
+        }
+        if is_new || count != self.controls.count {
+            self.camera = frame(&mut self.play, self.canvas.size())?;
+        }
+        (self.arguments, self.controls.count) = (arguments, count);
+        Ok(())
+    }
+
+    fn restart(&mut self, scene: Scene, settings: Settings) -> Result<()> {
+        let elapsed = self.play.session.time();
+        self.play = Play::start(&self.gpu, scene, settings, self.play.session.world.kind())?;
+        self.camera.follow(-elapsed);
+        self.play.set_muscles(&self.controls)
+    }
+}
+
+/// The scene's own camera, or one that shows the crowd as it is now.
+pub fn frame(play: &mut Play, size: [u32; 2]) -> Result<Camera> {
+    let mut framing = Framing::new(&play.scene, &play.session);
+    framing.include(&mut play.session)?;
+    Ok(Camera::new(framing.viewpoint(play.session.time(), size), play.scene.camera()))
+}
