@@ -80,6 +80,18 @@ fn tally_exchange(at: u32, value: u32) -> u32 { return atomicExchange(&tally[at]
 fn tally_or(at: u32, value: u32) { atomicOr(&tally[at], value); }
 fn tally_max(at: u32, value: u32) { atomicMax(&tally[at], value); }
 
+// Into a sorted list of `count` tally words that only this invocation uses. Beyond MAX_NEIGHBOURS the largest goes.
+fn insert_sorted(list: u32, count: u32, entry: u32) {
+    var place = count;
+    while place > 0u {
+        let before = tally_word(list + place - 1u);
+        if before < entry { break; }
+        if place < MAX_NEIGHBOURS { set_tally_word(list + place, before); }
+        place -= 1u;
+    }
+    if place < MAX_NEIGHBOURS { set_tally_word(list + place, entry); }
+}
+
 fn palette_row(at: u32) -> vec4u { return palette[at]; }
 fn set_palette_row(at: u32, value: vec4u) { palette[at] = value; }
 fn set_previous_palette_row(at: u32, value: vec4u) { previous_palette[at] = value; }

@@ -101,6 +101,8 @@ struct Writer<'a> {
     size: usize,
     names: usize,
     values: HashMap<Handle<Expression>, Vec<Scalar>>,
+    /// The factors of each name that is a product.
+    products: HashMap<String, (String, String)>,
     arguments: Vec<Vec<Scalar>>,
     locals: HashMap<Handle<LocalVariable>, Vec<Scalar>>,
     result: Vec<Scalar>,
@@ -119,18 +121,18 @@ pub fn translate(module: &Module, info: &ModuleInfo, by_hand: &[&str], stages: &
         functions.push((name, text));
     }
 
-    let mut text = String::from("pub fn run<S: Simd>(kernel: Kernel, x: Lanes<'_, S>, on: Mask<S>, item: Words<S>, ");
-    text.push_str("count: i32) {\nmatch kernel {\n");
+    let signature = "x: Lanes<'_, S>, on: Mask<S>, item: Words<S>, count: i32";
+    let (mut text, mut arms) = (String::new(), String::new());
     for stage in stages {
+        let _ = writeln!(arms, "Kernel::{} => run_{stage}(x, on, item, count),", variant_name(stage));
         let _ = writeln!(
             text,
-            "Kernel::{} => x.vectorize(#[inline(always)] move || for index in 0..count \
-             {{ {}{stage}(x, on, item, index); }}),",
-            variant_name(stage),
+            "fn run_{stage}<S: Simd>({signature}) {{ x.vectorize(#[inline(always)] move || \
+             for index in 0..count {{ {}{stage}(x, on, item, index); }}) }}",
             crate::STAGE_PREFIX
         );
     }
-    text.push_str("}\n}\n");
+    let _ = writeln!(text, "pub fn run<S: Simd>(kernel: Kernel, {signature}) {{ match kernel {{\n{arms}}} }}");
     // Callers come after their callees, so one pass backwards finds what is used.
     for (name, function) in functions.iter().rev() {
         if text.contains(&format!(" {name}(x, ")) {
@@ -150,6 +152,7 @@ impl<'a> Writer<'a> {
             size: 0,
             names: 0,
             values: HashMap::new(),
+            products: HashMap::new(),
             arguments: Vec::new(),
             locals: HashMap::new(),
             result: Vec::new(),

@@ -51,14 +51,35 @@ impl Writer<'_> {
             Op::Modulo => self.refuse(op),
         };
         match (a.kind, b.kind) {
+            (Kind::Index, Kind::Index) if matches!(op, Op::Add | Op::Subtract | Op::Multiply) => {
+                let method = &format!("{op:?}").to_lowercase()[..3];
+                self.bind(Kind::Index, &format!("i32::wrapping_{method}({}, {})", a.text, b.text))
+            }
             (Kind::Index, Kind::Index) | (Kind::Flag, Kind::Flag) => {
                 self.bind(if compares { Kind::Flag } else { a.kind }, &format!("{} {symbol} {}", a.text, b.text))
             }
             (Kind::Index, _) => self.refuse("a shift of an i32"),
+            (Kind::Floats, _) if op == Op::Multiply => {
+                let product = self.bind(Kind::Floats, &format!("{}.times({})", a.text, b.text));
+                self.products.insert(product.text.clone(), (a.text.clone(), b.text.clone()));
+                product
+            }
+            (Kind::Floats, _) if let Some(text) = self.fused(op, a, b) => self.bind(Kind::Floats, &text),
             _ => {
                 let (a, b) = (a.per_lane(), b.per_lane());
                 self.bind(if compares { Kind::Mask } else { a.kind }, &format!("{}.{method}({})", a.text, b.text))
             }
+        }
+    }
+
+    /// A sum or difference with a product, as one instruction.
+    fn fused(&self, op: Op, a: &Scalar, b: &Scalar) -> Option<String> {
+        match (op, self.products.get(&a.text), self.products.get(&b.text)) {
+            (Op::Add, _, Some((x, y))) => Some(format!("{x}.times_plus({y}, {})", a.text)),
+            (Op::Add, Some((x, y)), _) => Some(format!("{x}.times_plus({y}, {})", b.text)),
+            (Op::Subtract, _, Some((x, y))) => Some(format!("{x}.negated().times_plus({y}, {})", a.text)),
+            (Op::Subtract, Some((x, y)), _) => Some(format!("{x}.times_plus({y}, {}.negated())", b.text)),
+            _ => None,
         }
     }
 

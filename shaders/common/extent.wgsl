@@ -18,10 +18,31 @@ fn empty_extent() -> Extent {
     return Extent(vec3f(1e30), vec3f(-1e30), vec3f(), vec3f(), vec3f(1e30), vec3f(-1e30));
 }
 
+// A byte for each component of the half axis and one for the radius, in steps of 1/127 of the reach, so that one row
+// tells a neighbour whether to look closer. The radius takes up the rounding.
+fn pack_hull(half_axis: vec3f, radius: f32) -> u32 {
+    let steps = vec4f(half_axis, radius) * (127.0 / params.reach) + vec4f(128.5, 128.5, 128.5, 1.9);
+    let bytes = vec4u(clamp(steps, vec4f(), vec4f(255.0))) << vec4u(0u, 8u, 16u, 24u);
+    return bytes.x | bytes.y | bytes.z | bytes.w;
+}
+
+fn unpack_hull(center: vec3f, hull: u32) -> Capsule {
+    let bytes = vec4f((vec4u(hull) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(0xffu));
+    let size = (bytes - vec4f(128.0, 128.0, 128.0, 0.0)) * (params.reach / 127.0);
+    return Capsule(center - size.xyz, center + size.xyz, size.w);
+}
+
+// The body's hull in world axes, grown by how far its ends get in a step.
+fn swept_hull(body: i32, rotation: vec4f, motion: Spatial) -> Hull {
+    let hull = read_hull(rig_body(body));
+    let half_axis = rotate(rotation, hull.half_axis);
+    return Hull(half_axis, hull.radius + (length(motion.linear) + length(cross(motion.angular, half_axis))) * params.dt);
+}
+
 // `motion` is the angular velocity and the velocity of the centre of mass.
 fn publish_body(ragdoll: u32, body: i32, center: vec3f, rotation: vec4f, motion: Spatial) {
-    let reach = read_mass(rig_body(body)).radius + length(motion.linear) * params.dt;
-    store_pose(body_state(ragdoll, body), Pose(center, reach, rotation));
+    let hull = swept_hull(body, rotation, motion);
+    store_pose(body_state(ragdoll, body), Pose(center, pack_hull(hull.half_axis, hull.radius), rotation));
     store_motion(body_state(ragdoll, body), Motion(motion.linear, u32(rig_body(body)), motion.angular));
 }
 

@@ -34,6 +34,8 @@ struct Surroundings {
     unrest: f32,
     neighbour_count: u32,
     layers: u32,
+    // The address of the pairs of its own limbs that pass through each other for now, or 0.
+    crossings: u32,
 }
 
 //: scratch work
@@ -41,12 +43,23 @@ struct Progress {
     has_partners: u32,
     // A drive exceeded its cap, so the tree is projected again with that drive weakened.
     retries: u32,
+    // Twice the energy of all the changes that the last sweep made.
+    change: f32,
+    // Whether the last sweep was left out.
+    skipped: u32,
+}
+
+//: scratch work
+struct Orders {
+    for_legs: u32,
 }
 
 // What restores the momenta that rebuilding the tree disturbed. Readers apply it, which spares a pass.
 //: scratch work
 struct Correction {
     shift: vec3f,
+    // The share of the substep's impulses that the next one starts from.
+    trust: f32,
     spin: vec3f,
     center: vec3f,
 }
@@ -91,10 +104,12 @@ struct Velocity {
     value: Spatial,
 }
 
-// The centre of mass, for the search for contacts.
+// The centre of mass and the swept hull, for the search for contacts.
 //: scratch = Velocity
 struct Published {
     center: vec3f,
+    radius: f32,
+    half_axis: vec3f,
 }
 
 // Momentum while the tree is projected; in a sweep, the impulse that the parent has yet to feel.
@@ -117,6 +132,13 @@ struct Response {
     angular: Symmetric,
     mixed: mat3x3f,
     linear: Symmetric,
+}
+
+// Each of the body's capsules, for the search for contacts. A fourth runs on into the rows of `Link`.
+//: scratch = Response
+struct Outline {
+    a: vec3f,
+    b: vec3f,
 }
 
 // Where the animation puts the body in the world.
@@ -146,6 +168,35 @@ struct LimitRows {
     twist_speeds: vec2f,
     // How far the guard lets each go in this substep.
     guards: vec2f,
+}
+
+// A stack of the neighbours' bodies that are near this one, in half a word each: (neighbour + 1) << 6 | body.
+//: scratch = LimitRows
+struct Nearby {
+    top: vec4u,
+    middle: vec4u,
+    bottom: vec4u,
+}
+
+// What balance asks of a leg, kept with its thigh: where the pelvis and the ankle are to be as the step starts and ends.
+//: scratch = Link
+struct LegPath {
+    pelvis: Placement,
+    next_pelvis: Placement,
+    ankle: Placement,
+    next_ankle: Placement,
+}
+
+//: scratch = LimitRows
+struct LegLoad {
+    // The force that the ground is to give, and where.
+    force: vec3f,
+    point: vec3f,
+    // The acceleration that the leg's own mass is held against.
+    support: vec3f,
+    ankle_stiffness: f32,
+    // The share of its part of the force that the ankle gives. A foot that bears no weight would only tip.
+    ankle_share: f32,
 }
 
 // The response of the joint's angular velocity to a pair of opposite impulses across it.
@@ -229,6 +280,6 @@ struct ContactImpulse {
 struct ContactSurface {
     // Of the other surface.
     velocity: vec3f,
-    // The least speed at which the two may part. While contacts are gathered: the gap expected at the end of the step.
+    // The least speed at which the two may part. While contacts are gathered: its rank, lowest first.
     parting: f32,
 }

@@ -241,6 +241,10 @@ struct Stance {
     travel_seconds: f32,
     steady_seconds: f32,
     capture_point: vec2f,
+    // Falls from 1 after a stagger, as the clip picks up its pace again.
+    hesitation: f32,
+    // The steps taken since the last push to get back to the clip's stance.
+    tidying_steps: f32,
 }
 
 // How the ground pushes on the left foot, then on the right.
@@ -254,16 +258,16 @@ struct Footing {
 //: state body
 struct Pose {
     center: vec3f,
-    // A sphere about the centre that holds the body during the next step.
-    reach: f32,
+    // A capsule about the centre that holds the body during the next step; see `pack_hull`.
+    hull: u32,
     rotation: vec4f,
 }
 
 // The first row of the pose.
 //: state = Pose
-struct Sphere {
+struct Whereabouts {
     center: vec3f,
-    reach: f32,
+    hull: u32,
 }
 
 //: state body

@@ -75,6 +75,13 @@ struct Mass {
     radius: f32,
 }
 
+// One capsule about the centre of mass that holds all the body's own.
+//: table rig_body
+struct Hull {
+    half_axis: vec3f,
+    radius: f32,
+}
+
 // The joint above the body. The root's is its centre of mass.
 //: table rig_body
 struct Anchor {
@@ -161,6 +168,15 @@ struct ClipInfo {
     // Where the root body starts, and which way the trunk lies from there.
     start: vec2f,
     heading: vec2f,
+    // Rows of `Crossing`, one for each body; 0 if there are none.
+    crossings: u32,
+}
+
+// A bit for each body that the clip puts inside this one. Muscles that follow the clip would fight those contacts.
+//: table
+struct Crossing {
+    low: u32,
+    high: u32,
 }
 
 //: table

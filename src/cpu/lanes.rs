@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 use super::memory::{Memory, PoolMemory};
 use super::rows::{SharedRow, gather, scatter};
 use super::vectors::{Floats, Mask, Words};
-use crate::world::layout::{Params, Row};
+use crate::world::layout::{MAX_NEIGHBOURS, Params, Row};
 
 /// One row of scratch: each of its four words, for every lane.
 pub type WideRow<S> = [<S as Simd>::u32s; 4];
@@ -198,6 +198,23 @@ impl<S: Simd> Lanes<'_, S> {
         });
     }
 
+    /// Lane by lane, since each moves a different number of words.
+    #[inline(always)]
+    pub fn insert_sorted(self, on: Mask<S>, list: Words<S>, count: Words<S>, entry: Words<S>) {
+        for lane in on.lanes() {
+            let list = &self.far.memory.tally[list.0[lane] as usize..][..MAX_NEIGHBOURS as usize];
+            let (mut place, entry) = (count.0[lane] as usize, entry.0[lane]);
+            let put = |place: usize, word: u32| list.get(place).map(|held| held.store(word, Relaxed));
+            while let Some(before) =
+                place.checked_sub(1).map(|k| list[k].load(Relaxed)).filter(|&before| before > entry)
+            {
+                put(place, before);
+                place -= 1;
+            }
+            put(place, entry);
+        }
+    }
+
     #[inline(always)]
     pub fn tally_add(self, on: Mask<S>, at: Words<S>, value: Words<S>) -> Words<S> {
         self.tally(on, at, value, |word, value| word.fetch_add(value, Relaxed))
@@ -234,28 +251,28 @@ fn set_wide_row<S: Simd>(row: &Cell<WideRow<S>>, on: Mask<S>, value: [Words<S>; 
     w.set(on.0.select(value[3].0, w.get()));
 }
 
-// These three are called from hundreds of places, so each is compiled once.
+// These three are called from hundreds of places. `vectorize` makes each a function that the compiler may leave a call.
 
-#[inline(never)]
+#[inline(always)]
 fn gather_shared<S: Simd>(simd: S, on: Mask<S>, at: Words<S>, rows: &[SharedRow]) -> [Words<S>; 4] {
     simd.vectorize(
         #[inline(always)]
-        || gather(simd, on, at, |at| rows.get(at).map(SharedRow::get)),
+        move || gather(simd, on, at, rows, SharedRow::get),
     )
 }
 
-#[inline(never)]
+#[inline(always)]
 fn gather_plain<S: Simd>(simd: S, on: Mask<S>, at: Words<S>, rows: &[Row]) -> [Words<S>; 4] {
     simd.vectorize(
         #[inline(always)]
-        || gather(simd, on, at, |at| rows.get(at).map(|row| bytemuck::cast(*row))),
+        move || gather(simd, on, at, rows, |row| bytemuck::cast(*row)),
     )
 }
 
-#[inline(never)]
+#[inline(always)]
 fn scatter_shared<S: Simd>(simd: S, on: Mask<S>, at: Words<S>, value: [Words<S>; 4], rows: &[SharedRow]) {
     simd.vectorize(
         #[inline(always)]
-        || scatter(on, at, value, rows, SharedRow::set),
+        move || scatter(on, at, value, rows, SharedRow::set),
     );
 }

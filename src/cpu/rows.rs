@@ -46,14 +46,22 @@ pub fn copied(rows: &[SharedRow]) -> Vec<Row> {
 #[repr(align(64))]
 struct ByLane([[u64; 2]; MOST_LANES]);
 
-/// The row at each lane's address. A lane that is off, or out of range, gets zeros.
+/// The row at each lane's address. A lane that is off gets zeros, since stray bits could be slow subnormal floats.
+///
+/// Reading all the lanes costs less than the mispredicted end of a loop over those that are on.
 #[inline(always)]
-pub fn gather<S: Simd>(simd: S, on: Mask<S>, at: Words<S>, row: impl Fn(usize) -> Option<[u64; 2]>) -> [Words<S>; 4] {
+pub fn gather<S: Simd, R>(
+    simd: S,
+    on: Mask<S>,
+    at: Words<S>,
+    from: &[R],
+    read: impl Fn(&R) -> [u64; 2],
+) -> [Words<S>; 4] {
+    let Some(last) = from.len().checked_sub(1) else { return [at; 4] };
+    let at = on.0.select(at.0, S::u32s::splat(simd, 0));
     let mut rows = ByLane([[0; 2]; MOST_LANES]);
-    for lane in on.lanes() {
-        if let Some(row) = row(at.0[lane] as usize) {
-            rows.0[lane] = row;
-        }
+    for (row, &at) in rows.0.iter_mut().zip(at.as_slice()) {
+        *row = read(&from[last.min(at as usize)]);
     }
     let (words, width): (&[u32], _) = (bytemuck::cast_slice(&rows.0), S::u32s::LEN);
     let (first_xz, first_yw) =
@@ -61,7 +69,8 @@ pub fn gather<S: Simd>(simd: S, on: Mask<S>, at: Words<S>, row: impl Fn(usize) -
     let (last_xz, last_yw) = S::u32s::from_slice(simd, &words[2 * width..3 * width])
         .deinterleave(S::u32s::from_slice(simd, &words[3 * width..4 * width]));
     let ((x, z), (y, w)) = (first_xz.deinterleave(last_xz), first_yw.deinterleave(last_yw));
-    [Words(x), Words(y), Words(z), Words(w)]
+    let zero = S::u32s::splat(simd, 0);
+    [Words(on.0.select(x, zero)), Words(on.0.select(y, zero)), Words(on.0.select(z, zero)), Words(on.0.select(w, zero))]
 }
 
 /// Hands `write` the row at the address of each lane that is on, and that lane's value.

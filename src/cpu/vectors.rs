@@ -1,7 +1,7 @@
 //! The arithmetic that the generated kernels are made of, with one ragdoll in each lane.
 //!
-//! Only operations that IEEE 754 defines exactly are used, and no fused ones, so the width of the CPU's vectors does
-//! not change a result.
+//! Only operations that IEEE 754 defines exactly are used, so the width of the vectors does not change a result. The
+//! one exception is SSE2, which has no fused multiply-add.
 
 #![allow(dead_code, reason = "any of these may be needed by a change to the shaders")]
 
@@ -56,13 +56,14 @@ number_methods!(Words);
 
 methods! { Floats a;
     over(b: Floats) -> Floats = a / b;
+    times_plus(b: Floats, c: Floats) -> Floats = a.mul_add(b, c);
     negated() -> Floats = -a;
     abs() -> Floats = a.abs();
     floor() -> Floats = a.floor();
     sqrt() -> Floats = a.sqrt();
     inverse_sqrt() -> Floats = a.sqrt().recip();
     saturate() -> Floats = a.max(0.0).min(1.0);
-    mix(b: Floats, share: Floats) -> Floats = a + (b - a) * share;
+    mix(b: Floats, share: Floats) -> Floats = (b - a).mul_add(share, a);
     to_bits() -> Words = a.to_bits();
     // The shaders convert only numbers from 0 to 2^31, for which the signed instruction serves on every CPU.
     truncate() -> Words = a.to_int::<S::i32s>().bitcast();

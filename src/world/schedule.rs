@@ -265,8 +265,10 @@ fn solving(substeps: u32, sweeps: u32) -> Vec<Pass> {
         per_body(Kernel::Animate),
         per_ragdoll(Kernel::Begin),
         per_body(Kernel::Load),
+        per_ragdoll(Kernel::Nearby),
         per_body(Kernel::Collide),
         per_ragdoll(Kernel::Steady),
+        Pass::new(Kernel::Legs, Over::Count(2)),
         per_body(Kernel::Pair).after_crowd(),
     ];
     for substep in 0..substeps {

@@ -1,5 +1,7 @@
 //! Worlds on both back ends, and measurements taken from what they report.
 
+#![allow(dead_code, reason = "several test binaries share this file, and each uses a part")]
+
 use std::sync::OnceLock;
 
 use sinew::glam::{DVec3, Mat3, Quat, Vec3};
@@ -263,3 +265,11 @@ pub fn corpus_character(path: &str) -> Option<sinew::Character> {
 }
 
 pub const QUATERNIUS: &str = "Quaternius_UAL/AnimationLibrary_Godot_Standard.gltf";
+
+/// Adds a clip that holds one body's bone turned from rest. The rig must have been built without a skeleton.
+pub fn holding(world: &mut AnyWorld, ragdoll: RagdollId, body: &str, rotation: Quat) -> sinew::ClipId {
+    let rig = world.rig(ragdoll.rig()).unwrap().clone();
+    let bone = rig.bodies()[rig.find_body(body).unwrap()].bone();
+    let track = sinew::Track::rotation(bone, sinew::Interpolation::Linear, [0.0], [rotation]);
+    world.add_clip(ragdoll.rig(), &sinew::Clip::new("held", rig.skeleton(), [track]).unwrap()).unwrap()
+}

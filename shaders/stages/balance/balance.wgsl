@@ -6,13 +6,21 @@
 
 // A clip counts as travelling for this long after it last moved a foot.
 const TRAVEL_SECONDS: f32 = 0.4;
+const RESUME_SECONDS: f32 = 0.8;
+// As a share of the rest height: how far a travelling clip may get from the body before it waits for it.
+const LEASH: f32 = 0.08;
 // As shares of the rest height: how far the capture point may be from the clip's before the clip is given up, and from
 // the nearer foot before all is lost. The assist widens both.
 const STAGGER_DISTANCE: f32 = 0.2;
 const HOPELESS_DISTANCE: f32 = 1.0;
 // The cosine of the trunk's tilt beyond which it steps, and beyond which it falls.
 const STAGGER_TILT: f32 = 0.906;
-const HOPELESS_TILT: f32 = 0.57;
+const HOPELESS_TILT: f32 = 0.34;
+
+// How much of the trunk's angular momentum counts toward the capture point. Over 1, since the trunk must also come back.
+const TURNING_WEIGHT: f32 = 1.4;
+// In a fall, the arms and the head close this many times their distance to the bracing pose per second.
+const REFLEX_RATE: f32 = 10.0;
 
 // What balance works from in one step.
 struct Poise {
@@ -50,15 +58,18 @@ fn balance(ragdoll: u32, whole: Whole, clip: Course) -> Course {
     let moves_feet = moves_foot(poise.left, root, poise.size) | moves_foot(poise.right, root, poise.size);
     let travels = moves_feet | (dot(root.velocity, root.velocity) > 0.0025 * poise.size);
     let flags = get_setup(WORK).flags;
-    if !has(flags, STAGGERS) { stance.travel_seconds = select(max(stance.travel_seconds - params.dt, 0.0), TRAVEL_SECONDS, travels); }
+    if !has(flags, STAGGERS) & (travels | (stance.hesitation == 0.0)) { stance.travel_seconds = select(max(stance.travel_seconds - params.dt, 0.0), TRAVEL_SECONDS, travels); }
+    stance.hesitation = select(max(stance.hesitation - params.dt / (RESUME_SECONDS * poise.pace), 0.0), 1.0, has(flags, STAGGERS) & (stance.travel_seconds > 0.0));
     poise.clip_travels = stance.travel_seconds > 0.0;
 
     let leeway = info.rest_height * (1.0 + 0.5 * clip.help);
+    let hurry = 0.1 * poise.pace * length(root.velocity);
     let astray = length(poise.capture_point - level(clip.center + clip.velocity / poise.frequency));
     let beyond = min(length(poise.capture_point - level(poise.left.sole)), length(poise.capture_point - level(poise.right.sole)));
     let clip_stands = (rotate(root.rotation, UP).y > 0.8) & (clip.center.y - root.position.y > 0.6 * info.rest_height);
-    let is_lost = (min(beyond, astray) > HOPELESS_DISTANCE * leeway) | (poise.uprightness < HOPELESS_TILT);
-    if (stance.phase != PHASE_FALLING) & ((is_lost & (load_vigour(ragdoll).support > 0.0)) | has(flags, FALLEN)) {
+    let is_lost = (min(beyond, astray) > HOPELESS_DISTANCE * leeway + hurry) | (poise.uprightness < HOPELESS_TILT);
+    let is_near_ground = (load_vigour(ragdoll).support > 0.0) | (whole.lowest - get_setup(WORK).floor < 0.3 * poise.size);
+    if (stance.phase != PHASE_FALLING) & ((is_lost & is_near_ground) | has(flags, FALLEN)) {
         stance.phase = PHASE_FALLING;
         announce(ragdoll, NEWS_LOST_BALANCE);
     }
@@ -68,9 +79,11 @@ fn balance(ragdoll: u32, whole: Whole, clip: Course) -> Course {
         brace(poise);
         course.help = 0.0;
     } else if clip_stands & ((stance.airborne_seconds < 0.15 * poise.pace) | (stance.phase == PHASE_STEPPING)) {
-        let is_off_course = (astray > STAGGER_DISTANCE * leeway) | (poise.uprightness < STAGGER_TILT);
+        let is_off_course = (astray > STAGGER_DISTANCE * leeway + hurry) | (poise.uprightness < STAGGER_TILT);
         if poise.clip_travels & !has(flags, STAGGERS) & !(is_off_course & is_grounded) {
-            follow_ground(ragdoll, poise, root, stance.ground_normal);
+            let behind = level(whole.center - clip.center);
+            let slack = behind - limited(behind, LEASH * poise.size);
+            follow_ground(ragdoll, poise, Root(root.rotation, root.position + slack, root.velocity, root.spin), stance.ground_normal);
         } else if is_grounded | (load_vigour(ragdoll).support > 0.0) | has(flags, STAGGERS) {
             if poise.clip_travels { change_flags(ragdoll, STAGGERS, 0u); }
             let standing = stand(ragdoll, poise, stance, clip);
@@ -93,13 +106,28 @@ fn sense(ragdoll: u32, whole: Whole, root: Root, stance: Stance) -> Poise {
     let standing = select(poise.left.sole.y, poise.right.sole.y, stance.foot == 0u);
     poise.ground_height = select(0.5 * (poise.left.sole.y + poise.right.sole.y), standing, stance.phase == PHASE_STEPPING);
     poise.frequency = sqrt(-params.gravity.y / max(whole.center.y - poise.ground_height, 0.5 * info.rest_height));
-    poise.capture_point = level(whole.center + whole.velocity / poise.frequency);
+    // A push that sets the trunk turning is only half spent: stopping that turn will speed up the body as a whole.
+    let height = -params.gravity.y / (poise.frequency * poise.frequency);
+    let from_turning = cross(excess_angular_momentum(whole), UP) * (TURNING_WEIGHT / (info.mass * height));
+    poise.capture_point = level(whole.center + (whole.velocity + from_turning) / poise.frequency);
     poise.weight = -params.gravity.y * info.mass;
     poise.size = info.rest_height;
     poise.pace = sqrt(info.rest_height * 9.81 / -params.gravity.y);
     let chest = read_biped_bodies(params.rig).chest;
     poise.uprightness = dot(rotate(get_placement(limb(chest)).rotation, UP), rotate(get_goal(limb(chest)).rotation, UP));
     return poise;
+}
+
+// About the centre of mass, beyond what the clip has.
+fn excess_angular_momentum(whole: Whole) -> vec3f {
+    var total = vec3f();
+    for (var body = 0; body < params.body_count; body++) {
+        let goal = get_goal(limb(body));
+        let aimed = velocity_at(goal.velocity, center_of(body, Placement(goal.rotation, goal.anchor)) - goal.anchor);
+        let excess = get_free_motion(limb(body)).value.linear - aimed;
+        total += cross(get_published(limb(body)).center - whole.center, excess) * read_mass(rig_body(body)).mass;
+    }
+    return total;
 }
 
 fn moves_foot(foot: Foot, root: Root, size: f32) -> bool {
@@ -120,21 +148,25 @@ fn follow_ground(ragdoll: u32, poise: Poise, start: Root, normal: vec3f) {
     var root = start;
     let rise = height_on_plane(point, normal, pelvis.anchor) - root.position.y;
     let roughness = abs(rise) + length(level(normal)) * 0.3 * poise.size;
-    if roughness < 0.004 * poise.size { return; }
     root.position.y += rise * min(10.0 * params.dt / poise.pace, 1.0);
     store_root(ragdoll, root);
 
     for (var side = 0; side < 2; side++) {
         var foot = poise.left;
         if side == 1 { foot = poise.right; }
-        // A foot that swings is lifted higher over rough ground, by how fast it goes.
-        let swinging = saturate(length(foot.goal.velocity.linear) * poise.pace / poise.size);
+        // The faster a foot goes, the more it keeps clear of the ground: it is lifted, and it is reached for from the
+        // height and attitude that the pelvis truly has.
+        let swinging = saturate(length(level(foot.goal.velocity.linear)) * poise.pace / poise.size - 0.3);
         let felt = height_on_plane(select(point, foot.footing.point, foot.footing.load > 0.0), normal, foot.goal_sole);
-        let lift = felt - start.position.y + swinging * min(roughness, 0.06 * poise.size);
+        let lift = (felt - start.position.y) + swinging * min(roughness, 0.06 * poise.size);
         let next_ankle = Placement(compose(arc_between(UP, normal), foot.goal.rotation), foot.goal.anchor + UP * lift);
-        let next_pelvis = Placement(pelvis.rotation, pelvis.anchor);
+        let clip_pelvis = step_earlier(Placement(pelvis.rotation, pelvis.anchor), pelvis.velocity);
+        let actual = get_placement(limb(0));
+        let sag = min(actual.anchor.y - clip_pelvis.anchor.y, 0.0);
+        let turn = level(turn_between(clip_pelvis.rotation, actual.rotation)) * swinging;
+        let next_pelvis = Placement(turned(pelvis.rotation, turn), pelvis.anchor + UP * sag * swinging * 0.7);
         let ankle = step_earlier(next_ankle, foot.goal.velocity);
-        order_leg(side, LegOrder(step_earlier(next_pelvis, pelvis.velocity), next_pelvis, ankle, next_ankle, vec3f(), vec3f(), vec3f(), 1.0, 0.0));
+        order_leg(side, LegPath(step_earlier(next_pelvis, pelvis.velocity), next_pelvis, ankle, next_ankle), LegLoad(vec3f(), vec3f(), vec3f(), 1.0, 0.0));
     }
 }
 
@@ -159,13 +191,13 @@ fn brace(poise: Poise) {
             let reach = unrotate(shoulder, normalize(way * 0.7 - UP + outward * 0.3));
             let at_rest = normalize(read_anchor(rig_body(arm.forearm)).from_parent_anchor);
             // By way of hanging straight down, so that the elbow points as it would whatever the rest pose.
-            hold(arm.upper, compose(arc_between(-UP, reach), arc_between(at_rest, -UP)));
-            hold(arm.forearm, arm.braced);
+            hold(arm.upper, compose(arc_between(-UP, reach), arc_between(at_rest, -UP)), poise.pace);
+            hold(arm.forearm, arm.braced, poise.pace);
         }
     }
     if bodies.head > 0 {
         let neck = get_placement(limb(read_tree(rig_body(bodies.head)).parent)).rotation;
-        hold(bodies.head, from_rotation_vector(unrotate(neck, cross(way, UP)) * 0.5));
+        hold(bodies.head, from_rotation_vector(unrotate(neck, cross(way, UP)) * 0.5), poise.pace);
     }
 }
 
@@ -176,6 +208,9 @@ fn soften(body: i32, share: f32) {
     set_steer(limb(body), steer);
 }
 
-fn hold(body: i32, rotation: vec4f) {
-    set_steer(limb(body), Steer(rotation, vec3f(), get_steer(limb(body)).strength, vec3f(), 1.0));
+// Asking for the speed as well gets it there in a tenth of a second, as a reflex would.
+fn hold(body: i32, rotation: vec4f, pace: f32) {
+    let joint = relative_to(get_placement(limb(read_tree(rig_body(body)).parent)).rotation, get_placement(limb(body)).rotation);
+    let spin = turn_between(joint, rotation) * (REFLEX_RATE / pace);
+    set_steer(limb(body), Steer(rotation, spin, get_steer(limb(body)).strength, vec3f(), 1.0));
 }

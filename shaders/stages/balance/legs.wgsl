@@ -79,29 +79,23 @@ fn reach_with_leg(side: i32, pelvis: Placement, ankle: Placement) -> LegPose {
     return LegPose(relative_to(pelvis.rotation, thigh), knee, relative_to(compose(thigh, knee), ankle.rotation));
 }
 
-// What a leg is to do in this step.
-struct LegOrder {
-    // Where the pelvis and the ankle are to be as it starts and as it ends.
-    pelvis: Placement,
-    next_pelvis: Placement,
-    ankle: Placement,
-    next_ankle: Placement,
-    // The force that the ground is to give, and where.
-    force: vec3f,
-    point: vec3f,
-    // The acceleration that the leg's own mass is held against.
-    support: vec3f,
-    ankle_stiffness: f32,
-    // The share of its part of the force that the ankle gives. A foot that bears no weight would only tip.
-    ankle_share: f32,
+fn order_leg(side: i32, path: LegPath, load: LegLoad) {
+    set_leg_path(limb(rig_leg(side).thigh), path);
+    set_leg_load(limb(rig_leg(side).thigh), load);
+    set_orders(WORK, Orders(1u));
 }
 
+// Turns what balance ordered into the legs' aims and torques. One invocation per leg.
+//
 // PD holds the leg's shape, and the force goes through the transposed Jacobian: each joint gives the moment of
 // everything below it. All of it is joint torque, equal and opposite on two bodies.
-fn order_leg(side: i32, order: LegOrder) {
+fn stage_legs(ragdoll: u32, side: i32) {
+    if get_orders(WORK).for_legs == 0u { return; }
     let leg = rig_leg(side);
-    let now = reach_with_leg(side, order.pelvis, order.ankle);
-    let next = reach_with_leg(side, order.next_pelvis, order.next_ankle);
+    let path = get_leg_path(limb(leg.thigh));
+    let order = get_leg_load(limb(leg.thigh));
+    let now = reach_with_leg(side, path.pelvis, path.ankle);
+    let next = reach_with_leg(side, path.next_pelvis, path.next_ankle);
     var mass = 0.0;
     var moment = vec3f();
     for (var joint = 2; joint >= 0; joint--) {

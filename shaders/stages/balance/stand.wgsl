@@ -4,18 +4,28 @@
 // Lengths are shares of the rest height of the centre of mass, and times are multiples of `pace`.
 
 // How far beyond the capture point the centre of pressure goes, as a multiple of the capture point's error.
-const PRESSURE_GAIN: f32 = 1.5;
+const PRESSURE_GAIN: f32 = 2.5;
 const STEP_TRIGGER: f32 = 0.01;
-const QUICK_STEP_SECONDS: f32 = 0.26;
+const QUICK_STEP_SECONDS: f32 = 0.19;
 const CALM_STEP_SECONDS: f32 = 0.34;
-const STEP_LIFT: f32 = 0.07;
-const LONGEST_STEP: f32 = 0.8;
+const STEP_LIFT: f32 = 0.115;
+// The furthest from the hips that a foot lands, as a share of the leg. Several short steps beat one lunge.
+const LONGEST_STEP: f32 = 0.35;
 // The legs shorten by this share in a stagger, which gives the knees room to work.
-const CROUCH: f32 = 0.035;
-// The feet are stepped back to the clip's stance when they are this far from it.
+const CROUCH: f32 = 0.05;
+// The feet are stepped back to the clip's stance when they are this far from it, and less readily with each try.
 const STANCE_TOLERANCE: f32 = 0.09;
 // An ankle that bears weight leaves the centre of pressure mostly to balance.
-const STANCE_ANKLE_STIFFNESS: f32 = 0.25;
+const STANCE_ANKLE_STIFFNESS: f32 = 0.21;
+
+// The most of the pelvis's error, in angle and in speed, that the hips work against.
+const TRUNK_STIFFNESS: f32 = 0.1;
+const TRUNK_DAMPING: f32 = 1.2;
+
+// With both feet down they work this much harder.
+const TWO_FOOT_EFFORT: f32 = 2.4;
+// No step starts while the pelvis tips faster than this.
+const THROWN_SPIN: f32 = 4.5;
 
 struct Standing {
     stance: Stance,
@@ -92,7 +102,7 @@ fn next_phase(ragdoll: u32, poise: Poise, before: Stance) -> Stance {
     let swinging_load = select(poise.right.footing.load, poise.left.footing.load, stance.foot == 0u);
     if stance.phase == PHASE_STEPPING {
         let progress = stance.seconds / stance.step_seconds;
-        if ((progress < 0.6) | (swinging_load < 0.05 * poise.weight)) & (progress < 2.0) { return stance; }
+        if ((progress < 0.45) | (swinging_load < 0.05 * poise.weight)) & (progress < 2.0) { return stance; }
         stance.phase = PHASE_STANDING;
         stance.seconds = 0.0;
         store_stance(ragdoll, stance);
@@ -107,22 +117,28 @@ fn next_phase(ragdoll: u32, poise: Poise, before: Stance) -> Stance {
     let to_left = poise.capture_point - level(poise.left.sole);
     let to_right = poise.capture_point - level(poise.right.sole);
     let further = u32(dot(to_right, to_right) > dot(to_left, to_left));
+    let left = cross(UP, poise.forward);
     var starts = false;
-    if (length(escape) > STEP_TRIGGER * poise.size) | ((poise.uprightness < STAGGER_TILT) & !staggers) {
+    let spin = level(get_free_motion(limb(0)).value.angular);
+    if length(spin) * poise.pace > THROWN_SPIN {
+        // Swinging a leg would throw the trunk further, so both hips first bring it to a stop.
+    } else if (length(escape) > STEP_TRIGGER * poise.size) | ((poise.uprightness < STAGGER_TILT) & !staggers) {
         // A push from the side is met by the foot on that side, since the other could only get there by crossing it.
-        let left = cross(UP, poise.forward);
         let is_sideways = abs(dot(escape, left)) > 0.6 * abs(dot(escape, poise.forward));
         let is_narrow = dot(poise.left.sole - poise.right.sole, left) < dot(clip_spread(poise), left) + 0.12 * poise.size;
         stance.foot = select(further, u32(dot(escape, left) < 0.0), is_sideways & is_narrow);
         stance.step_seconds = QUICK_STEP_SECONDS * poise.pace;
+        stance.tidying_steps = select(0.0, stance.tidying_steps, staggers);
         starts = true;
     } else if stance.phase == PHASE_SHIFTING {
         let shifted = select(to_left, to_right, stance.foot == 0u);
         stance.step_seconds = CALM_STEP_SECONDS * poise.pace;
-        starts = (length(shifted - on_sole(poise.left, shifted) * 0.8) < 0.005 * poise.size) | (stance.seconds > 1.2 * poise.pace);
-    } else if length(level(poise.left.sole - poise.right.sole) - clip_spread(poise)) > STANCE_TOLERANCE * poise.size {
-        if stance.seconds > 0.15 * poise.pace {
+        let is_over_foot = (abs(dot(shifted, left)) < poise.left.half_sole.x + 0.005 * poise.size) & (abs(dot(shifted, poise.forward)) < 0.5 * poise.left.half_sole.y);
+        starts = is_over_foot | (stance.seconds > 1.2 * poise.pace);
+    } else if length(level(poise.left.sole - poise.right.sole) - clip_spread(poise)) > STANCE_TOLERANCE * poise.size * max(stance.tidying_steps, 1.0) {
+        if stance.seconds > 0.11 * poise.pace {
             stance.phase = PHASE_SHIFTING;
+            stance.tidying_steps += 1.0;
             stance.foot = further;
             stance.seconds = 0.0;
             change_flags(ragdoll, STAGGERS, 0u);
@@ -165,16 +181,15 @@ fn plan_swing(poise: Poise, stance: Stance, pressure: vec3f) -> Swing {
     let needed = vec2f(dot(landing - standing, outward), dot(landing - standing, poise.forward));
     // The clip's stance serves if it holds the capture point. Otherwise the foot goes a little beyond that, and never
     // across the other.
-    let room = 0.6 * poise.left.half_sole.y;
+    let room = select(0.6, 1.0, stance.step_seconds > QUICK_STEP_SECONDS * poise.pace) * poise.left.half_sole.y;
     let usual_ahead = dot(usual, poise.forward);
     let excess = needed.y - clamp(needed.y, min(usual_ahead, 0.0) - room, max(usual_ahead, 0.0) + room);
     let ahead = mix(usual_ahead, needed.y, saturate(abs(excess) / room));
     let narrowest = 2.0 * poise.left.half_sole.x + 0.05 * poise.size;
     let width = select(max(dot(usual, outward), narrowest), narrowest, needed.x < -poise.left.half_sole.x);
-    var sole = level(standing) + outward * max(width, needed.x + 0.05 * poise.size) + poise.forward * ahead;
-    let reach = LONGEST_STEP * full_length(0);
+    var sole = level(standing) + outward * max(width, needed.x + 0.016 * poise.size) + poise.forward * ahead;
     let hips = level(poise.center + poise.velocity * x / poise.frequency);
-    sole = hips + limited(sole - hips, 0.7 * reach);
+    sole = hips + limited(sole - hips, LONGEST_STEP * full_length(0));
     sole.y = height_on_plane(standing, stance.ground_normal, sole);
     let goal = sole - poise.forward * rig_leg(0).sole.z - UP * rig_leg(0).sole.y;
 
@@ -197,11 +212,17 @@ fn order_legs(poise: Poise, stance: Stance, pressure: Pressure, swing: Swing, gr
     // The pelvis is asked to be where it is and to go on as it goes, so the legs leave the level motion to the force.
     // They do hold its height and its attitude.
     let goal = get_goal(limb(0));
-    let actual = get_placement(limb(0)).anchor;
-    let attitude = goal.rotation;
-    let spin = goal.velocity.angular;
-    var pelvis = Placement(turned(attitude, spin * -params.dt), actual);
-    var next_pelvis = Placement(attitude, actual + level(poise.velocity) * params.dt);
+    let placement = get_placement(limb(0));
+    let actual = placement.anchor;
+    let actual_spin = get_free_motion(limb(0)).value.angular;
+    // A trunk that was thrown is brought back gently: the full force of the hips would kick the feet from under it.
+    let feet = select(TWO_FOOT_EFFORT, 1.0, stance.phase == PHASE_STEPPING);
+    let stray = turn_between(goal.rotation, placement.rotation);
+    let attitude = turned(goal.rotation, stray - limited(stray, TRUNK_STIFFNESS * feet));
+    let excess_spin = actual_spin - goal.velocity.angular;
+    let spin = actual_spin - limited(excess_spin, TRUNK_DAMPING * feet / poise.pace);
+    var pelvis = Placement(attitude, actual);
+    var next_pelvis = Placement(turned(attitude, spin * params.dt), actual + level(poise.velocity) * params.dt);
     var heights = vec2f(1e6);
     for (var side = 0; side < 2; side++) {
         let leg = rig_leg(side);
@@ -216,7 +237,7 @@ fn order_legs(poise: Poise, stance: Stance, pressure: Pressure, swing: Swing, gr
         ));
     }
     // Pulling the feet off the ground to get lower would lose their grip, and leaping to get higher would too.
-    let error = clamp(heights.x - actual.y, -0.015 * poise.size, 0.02 * poise.size);
+    let error = clamp(heights.x - actual.y, -0.017 * poise.size, 0.02 * poise.size);
     let climb = clamp(heights.y - heights.x, -0.6 * poise.size / poise.pace * params.dt, 0.4 * poise.size / poise.pace * params.dt);
     pelvis.anchor.y += error;
     next_pelvis.anchor.y += error + climb;
@@ -236,16 +257,17 @@ fn order_legs(poise: Poise, stance: Stance, pressure: Pressure, swing: Swing, gr
         let planted = Placement(flat_foot, foot.ankle + seeking);
         let bearing = saturate(foot.footing.load / max(share * mass * gravity, TINY) * 1.2);
         let point = select(pressure.left, pressure.right, side == 1);
-        var order = LegOrder(pelvis, next_pelvis, planted, planted, support * mass * share, point, support, STANCE_ANKLE_STIFFNESS, bearing);
+        var path = LegPath(pelvis, next_pelvis, planted, planted);
+        let load = LegLoad(support * mass * share * mix(0.7, 1.0, bearing), point, support, STANCE_ANKLE_STIFFNESS, bearing);
         if (stance.phase == PHASE_STEPPING) & (stance.foot == u32(side)) {
             let clip_forward = direction_or(cross(rotate(foot.goal.rotation, vec3f(1.0, 0.0, 0.0)), UP), poise.forward);
             let rotation = compose(slope, arc_between(vec3f(0.0, 0.0, 1.0), clip_forward));
-            order.ankle = Placement(rotation, swing.now);
-            order.next_ankle = Placement(rotation, swing.next);
+            path.ankle = Placement(rotation, swing.now);
+            path.next_ankle = Placement(rotation, swing.next);
             // It reaches from where the pelvis truly is.
-            order.pelvis.anchor = actual;
-            order.next_pelvis.anchor = actual + poise.velocity * params.dt;
+            path.pelvis = placement;
+            path.next_pelvis = Placement(turned(placement.rotation, actual_spin * (0.3 * params.dt)), actual + poise.velocity * params.dt);
         }
-        order_leg(side, order);
+        order_leg(side, path, load);
     }
 }

@@ -22,10 +22,11 @@ fn stage_steady(ragdoll: u32, unused: i32) {
     let setup = get_setup(WORK);
     let vigour = load_vigour(ragdoll);
     let whole = load_whole(ragdoll);
-    set_correction(WORK, Correction(vec3f(), vec3f(), whole.center));
+    set_correction(WORK, Correction(vec3f(), 1.0, vec3f(), whole.center));
     set_outside(WORK, Outside());
+    set_orders(WORK, Orders());
     let balances = has(setup.flags, BALANCES) & (setup.tone > 0.0) & (params.gravity.y < -0.9 * length(params.gravity));
-    var help = vigour.assist * vigour.support * vigour.tone * f32(!has(setup.flags, FALLEN));
+    var help = vigour.assist * saturate(vigour.support) * vigour.tone * f32(!has(setup.flags, FALLEN));
     if !(balances | (help > 0.0) | is_pinned()) { return; }
 
     let root = root_goal(ragdoll, load_root(ragdoll));
@@ -45,7 +46,7 @@ fn stage_steady(ragdoll: u32, unused: i32) {
         if balances { course = balance(ragdoll, whole, course); }
     }
     if course.help > 0.0 {
-        let turn = assist_turn(whole, goal_center, goal_velocity, course.help);
+        let turn = assist_turn(whole, goal_center, goal_velocity, course.help * haste(course));
         set_outside(WORK, Outside(Spatial(turn, assist_pull(whole, course))));
     }
 }
@@ -72,6 +73,11 @@ fn assist_frequency(at_human_size: f32) -> f32 {
     return min(at_human_size * inverseSqrt(read_rig_info(params.rig).scale), 0.3 / params.dt);
 }
 
+// A run is harder to keep up than a walk, so the pull and the torque grow with its speed, up to threefold.
+fn haste(course: Course) -> f32 {
+    return clamp(length(level(course.velocity)) * 0.8 * inverseSqrt(read_rig_info(params.rig).scale), 1.0, 3.0);
+}
+
 // The acceleration that the assist gives every body alike.
 fn assist_pull(whole: Whole, course: Course) -> vec3f {
     let w = assist_frequency(ASSIST_FREQUENCY);
@@ -79,7 +85,7 @@ fn assist_pull(whole: Whole, course: Course) -> vec3f {
     let bound = length(params.gravity) * course.help;
     let up = direction_or(-params.gravity, UP);
     let lift = dot(wanted, up);
-    return up * clamp(lift, -ASSIST_PULL * bound, ASSIST_LIFT * bound) + limited(wanted - up * lift, ASSIST_PULL * bound);
+    return up * clamp(lift, -ASSIST_PULL * bound, ASSIST_LIFT * bound) + limited(wanted - up * lift, ASSIST_PULL * bound * haste(course));
 }
 
 // The angular acceleration about the centre of mass. Its error is the mean turn from the bodies to their goals,
@@ -101,6 +107,11 @@ fn assist_turn(whole: Whole, goal_center: vec3f, goal_velocity: vec3f, help: f32
         error += cross(lever, goal_place - goal_center - goal_motion * params.dt) * mass.mass;
         error += (turn_between(placement.rotation, goal.rotation) - goal.velocity.angular * params.dt) * own;
         lacking += cross(lever, goal_motion - motion.linear + whole.velocity) * mass.mass + (goal.velocity.angular - motion.angular) * own;
+    }
+    if has(get_setup(WORK).flags, STAGGERS) {
+        // The legs are elsewhere on purpose, so only the trunk counts.
+        let chest = limb(max(read_biped_bodies(params.rig).chest, 0));
+        error = full(inertia) * turn_between(get_placement(chest).rotation, get_goal(chest).rotation) * 0.5;
     }
     let info = read_rig_info(params.rig);
     let w = assist_frequency(ASSIST_TURN_FREQUENCY);

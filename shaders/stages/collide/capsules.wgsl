@@ -1,8 +1,13 @@
 // Contacts between capsules: within a ragdoll, and with its neighbours. Both sides work out the same point.
 
-// As shares of the two radii together: how near counts as touching, and how deep as tangled.
+// As shares of the two radii together: how near counts as touching for another ragdoll and for an own limb, and how
+// deep counts as tangled.
 const PAIR_MARGIN: f32 = 0.15;
+const SELF_MARGIN: f32 = 0.05;
 const TANGLED_DEPTH: f32 = 0.3;
+// From this depth to twice this depth, friction fades to nothing.
+const WEDGED_DEPTH: f32 = 0.08;
+const WEDGE_LEAN: f32 = 0.9;
 // A body that moves faster than this, at human size, wakes the sleepers that it touches.
 const STIRRING_SPEED: f32 = 0.15;
 // Sleepers and animated characters are roused this many steps before a collision, so that they yield to it.
@@ -22,63 +27,109 @@ fn capsule_pair(own: Capsule, other: Capsule, other_center: vec3f, other_motion:
     return Candidate(point, normal, gap, velocity_at(other_motion, point - other_center), vec2f(), 0u);
 }
 
-fn is_within(capsule: Capsule, center: vec3f, radius: f32) -> bool {
-    let between = center - nearest_on_segment(capsule.a, capsule.b, center);
-    let reach = (capsule.radius + radius) * (1.0 + PAIR_MARGIN);
-    return dot(between, between) < reach * reach;
+// A limb that was rammed in between two capsules would stay wedged there: their pushes cancel, and friction holds it.
+// So once it has stopped, a deep contact loses its friction and leans away from the other body's centre.
+fn unwedged(seeker: Seeker, deep: Candidate, radii: f32, other_center: vec3f, other_velocity: vec3f) -> Candidate {
+    let travel = length(seeker.motion.linear - other_velocity) * params.dt;
+    let grip = saturate(2.0 + (deep.gap + travel) / (WEDGED_DEPTH * radii));
+    var candidate = deep;
+    candidate.other_material.x *= grip * grip;
+    candidate.normal = normalize(deep.normal + direction_or(seeker.center - other_center, vec3f()) * (WEDGE_LEAN * (1.0 - grip)));
+    return candidate;
 }
 
 fn touch_self(ragdoll: u32, body: i32, index: i32, seeker: Seeker, capsule: Capsule) {
-    let touchable = read_touchable(rig_body(body));
+    var touchable = read_touchable(rig_body(body));
+    if get_surroundings(WORK).crossings != 0u {
+        let crossing = fetch_crossing(get_surroundings(WORK).crossings + u32(body));
+        touchable = Touchable(touchable.low & ~crossing.low, touchable.high & ~crossing.high);
+    }
     let travel = get_surroundings(WORK).unrest * params.dt;
     for (var other = 0; other < params.body_count; other++) {
         if !has(select(touchable.high, touchable.low, other < 32) >> u32(other & 31), 1u) { continue; }
-        let published = get_published(limb(other));
-        if !is_within(capsule, published.center, read_mass(rig_body(other)).radius + 2.0 * travel) { continue; }
-        let rotation = get_placement(limb(other)).rotation;
         for (var other_index = 0; other_index < read_tree(rig_body(other)).capsule_count; other_index++) {
-            let shape = own_capsule(other, other_index, published.center, rotation);
-            var candidate = capsule_pair(capsule, shape, published.center, get_free_motion(limb(other)).value, body < other);
+            let shape = outlined(other, other_index);
+            let margin = SELF_MARGIN * (capsule.radius + shape.radius) + 0.25 * travel;
+            let reach = capsule.radius + shape.radius + margin + 4.0 * travel;
+            if !segments_within(capsule, shape, reach) { continue; }
+            let motion = get_free_motion(limb(other)).value;
+            var candidate = capsule_pair(capsule, shape, get_published(limb(other)).center, motion, body < other);
             candidate.other_material = seeker.material;
+            candidate = unwedged(seeker, candidate, capsule.radius + shape.radius, get_published(limb(other)).center, motion.linear);
             candidate.key = (body_state(ragdoll, other) << 4u) | u32(index * 4 + other_index);
-            offer(body, seeker, candidate, PAIR_MARGIN * (capsule.radius + shape.radius) + 0.25 * travel, true);
+            offer(body, seeker, candidate, margin, true);
         }
     }
 }
 
+// A quick test that errs toward yes: the axes are at least as far apart as their shadows on any line, and the line
+// tried is the one from the first's nearest point to the second's middle.
+fn segments_within(first: Capsule, second: Capsule, reach: f32) -> bool {
+    let middle = 0.5 * (second.a + second.b);
+    let line = middle - nearest_on_segment(first.a, first.b, middle);
+    let square = dot(line, line);
+    let apart = max(square - 0.5 * abs(dot(second.b - second.a, line)), 0.0);
+    return apart * apart <= reach * reach * square;
+}
+
+// Notes for each body the neighbours' bodies whose hulls meet its own. One invocation per ragdoll, so that each of
+// those is read once and not once for every body.
+fn stage_nearby(ragdoll: u32, unused: i32) {
+    let around = get_surroundings(WORK);
+    if around.neighbour_count == 0u { return; }
+    for (var body = 0; body < params.body_count; body++) { set_nearby(limb(body), Nearby()); }
+    let bounds = load_bounds(ragdoll);
+    let velocity = load_whole(ragdoll).velocity;
+    for (var index = 0u; index < around.neighbour_count; index++) {
+        let other = neighbour(around.slot, index).x;
+        let offset = load_origin(other).point - around.origin;
+        let body_count = load_bounds(other).body_count;
+        // Hulls are grown by their whole travel, but what two ragdolls travel together brings them no closer.
+        let other_velocity = load_whole(other).velocity;
+        let together = (length(velocity) + length(other_velocity) - length(velocity - other_velocity)) * (0.9 * params.dt);
+        for (var other_body = 0u; other_body < body_count; other_body++) {
+            let published = load_whereabouts(chosen_body_state(other, other_body));
+            let hull = unpack_hull(offset + published.center, published.hull);
+            if !boxes_overlap(offset + published.center - bounds.center, bounds.half + 0.5 * abs(hull.b - hull.a) + hull.radius) { continue; }
+            for (var body = 0; body < params.body_count; body++) {
+                let own = get_published(limb(body));
+                let own_hull = Capsule(own.center - own.half_axis, own.center + own.half_axis, own.radius);
+                let reach = max(own.radius + hull.radius - together, min(own.radius + hull.radius, 3.0 * read_hull(rig_body(body)).radius));
+                if segments_within(hull, own_hull, reach * (1.0 + PAIR_MARGIN)) {
+                    note_nearby(body, ((index + 1u) << 6u) | other_body);
+                }
+            }
+        }
+    }
+}
+
+fn pushed_down(row: vec4u, entry: u32) -> vec4u {
+    return (row << vec4u(16u)) | vec4u(entry, row.xyz >> vec3u(16u));
+}
+
+fn pulled_up(row: vec4u, below: u32) -> vec4u {
+    return (row >> vec4u(16u)) | (vec4u(row.yzw, below) << vec4u(16u));
+}
+
+// Neighbours come nearest first, so it is the further ones that find the stack full.
+fn note_nearby(body: i32, entry: u32) {
+    let stack = get_nearby(limb(body));
+    if stack.bottom.w >> 16u != 0u {
+        tally_add(TALLY_DROPPED_CONTACTS, 1u);
+        return;
+    }
+    let rest = Nearby(stack.top, pushed_down(stack.middle, stack.top.w >> 16u), pushed_down(stack.bottom, stack.middle.w >> 16u));
+    set_nearby(limb(body), Nearby(pushed_down(stack.top, entry), rest.middle, rest.bottom));
+}
+
 fn touch_crowd(ragdoll: u32, body: i32, index: i32, seeker: Seeker, capsule: Capsule) {
     let around = get_surroundings(WORK);
-    let travel = (length(seeker.motion.linear) + length(seeker.motion.angular) * read_mass(rig_body(body)).radius) * params.dt;
-    let swept = Capsule(capsule.a, capsule.b, capsule.radius + travel);
-    let half = 0.5 * abs(capsule.b - capsule.a) + swept.radius * (1.0 + PAIR_MARGIN);
-
-    var next = 0u;
-    loop {
-        // Every lane first finds a neighbour whose bounds it meets, so that the lanes do the costly part together.
-        var other = vec2u();
-        var offset = vec3f();
-        var body_count = 0u;
-        while (next < around.neighbour_count) & (body_count == 0u) {
-            other = neighbour(around.slot, next);
-            next += 1u;
-            offset = load_origin(other.x).point - around.origin;
-            let bounds = load_bounds(other.x);
-            let meets = boxes_overlap(offset + bounds.center - 0.5 * (capsule.a + capsule.b), bounds.half + half);
-            body_count = select(0u, bounds.body_count, meets);
-        }
-        if body_count == 0u { break; }
-        for (var first = 0u; first < body_count; first += 32u) {
-            var near = 0u;
-            for (var k = 0u; k < min(body_count - first, 32u); k++) {
-                let sphere = load_sphere(chosen_body_state(other.x, first + k));
-                near |= u32(is_within(swept, offset + sphere.center, sphere.reach)) << k;
-            }
-            while near != 0u {
-                let other_body = chosen_body_state(other.x, first + countTrailingZeros(near));
-                near &= near - 1u;
-                touch_body(ragdoll, body, index, seeker, capsule, other, other_body, offset);
-            }
-        }
+    var stack = get_nearby(limb(body));
+    while stack.top.x != 0u {
+        let entry = stack.top.x & 0xffffu;
+        stack = Nearby(pulled_up(stack.top, stack.middle.x), pulled_up(stack.middle, stack.bottom.x), pulled_up(stack.bottom, 0u));
+        let other = neighbour(around.slot, (entry >> 6u) - 1u);
+        touch_body(ragdoll, body, index, seeker, capsule, other, chosen_body_state(other.x, entry & 63u), load_origin(other.x).point - around.origin);
     }
 }
 
@@ -105,6 +156,7 @@ fn touch_body(ragdoll: u32, body: i32, index: i32, seeker: Seeker, capsule: Caps
         if has(own_flags | status.flags, GHOST) | (has(own_flags | status.flags, FRESH) & is_deep) { continue; }
 
         candidate.other_material = material_of(surface);
+        candidate = unwedged(seeker, candidate, radii, center, motion.linear);
         candidate.key = (other_body << 4u) | u32(index * 4) | other_index;
         if has(status.flags, ASLEEP) | !is_simulated(status) {
             candidate.key |= UNYIELDING_KEY;

@@ -3,13 +3,14 @@
 // Contacts are speculative: one is kept if the two surfaces could meet before the step ends, and the solver then lets
 // them approach no further than touching. That is what stops a fast limb at a thin wall.
 
+// At human size: more than a body at rest falls in a step.
+const SCENERY_MARGIN: f32 = 0.006;
 // Scenery outranks other ragdolls by this much when a body has more contacts than slots.
 const SCENERY_PRECEDENCE: f32 = 0.05;
 
 // The body whose contacts are sought.
 struct Seeker {
     center: vec3f,
-    rotation: vec4f,
     anchor: vec3f,
     // Its angular velocity, and the velocity of its centre of mass.
     motion: Spatial,
@@ -35,10 +36,14 @@ fn material_of(surface: Surface) -> vec2f {
 }
 
 fn seeker_of(body: i32) -> Seeker {
-    let placement = get_placement(limb(body));
-    let margin = CONTACT_MARGIN * read_rig_info(params.rig).scale + get_surroundings(WORK).unrest * params.dt;
+    let margin = SCENERY_MARGIN * read_rig_info(params.rig).scale + get_surroundings(WORK).unrest * params.dt;
     let material = material_of(read_surface(rig_body(body)));
-    return Seeker(center_of(body, placement), placement.rotation, placement.anchor, get_free_motion(limb(body)).value, material, margin);
+    return Seeker(get_published(limb(body)).center, get_placement(limb(body)).anchor, get_free_motion(limb(body)).value, material, margin);
+}
+
+fn outlined(body: i32, index: i32) -> Capsule {
+    let outline = get_outline(limb(body) + index * OUTLINE_SIZE);
+    return Capsule(outline.a, outline.b, read_shape(rig_body(body) + index * SHAPE_SIZE).radius);
 }
 
 fn closing_speed(seeker: Seeker, candidate: Candidate) -> f32 {
@@ -51,7 +56,7 @@ fn stage_collide(ragdoll: u32, body: i32) {
     set_fastest_touch(contacts_of(body), FastestTouch());
     let around = get_surroundings(WORK);
     for (var index = 0; index < read_tree(rig_body(body)).capsule_count; index++) {
-        let capsule = own_capsule(body, index, seeker.center, seeker.rotation);
+        let capsule = outlined(body, index);
         touch_floor(body, index, seeker, capsule);
         if any(around.colliders != vec4u()) { touch_colliders(body, index, seeker, capsule); }
         if enabled(OPTION_SELF_CONTACT) & !has(get_setup(WORK).flags, FAR) { touch_self(ragdoll, body, index, seeker, capsule); }
@@ -66,7 +71,10 @@ fn offer(body: i32, seeker: Seeker, candidate: Candidate, margin: f32, is_own_li
     let expected_gap = candidate.gap - max(closing, 0.0) * params.dt;
     if expected_gap > margin { return; }
     let is_scenery = (candidate.key & UNYIELDING_KEY) == STATIC_KEY;
-    let urgency = expected_gap - select(0.0, SCENERY_PRECEDENCE, is_scenery);
+    // What touches now comes first, then what will touch soonest. By the expected gap, a fast body far off would
+    // displace the contacts that bear weight.
+    let sooner = margin / (margin + max(closing, 0.0) * params.dt);
+    let urgency = min(candidate.gap, candidate.gap * sooner) - select(0.0, SCENERY_PRECEDENCE, is_scenery);
 
     var touches = get_touches(contacts_of(body));
     var fastest = get_fastest_touch(contacts_of(body));

@@ -1,8 +1,11 @@
 // The broad phase: a hashed grid of ragdolls. Each is in the bucket of its centre's cell, and a cell is as wide as the
 // widest bounds, so a search visits at most three cells along each axis.
 
+// In multiples of the reach. Crowds spread over the ground, so tall cells spare most searches a second layer.
+const CELL_SHAPE: vec3f = vec3f(2.0, 8.0, 2.0);
+
 fn grid_cell(point: vec3f) -> vec3u {
-    return vec3u(clamp(floor(point / (2.0 * params.reach)), vec3f(-8e6), vec3f(8e6)) + 8e6);
+    return vec3u(clamp(floor(point / (CELL_SHAPE * params.reach) + 0.25), vec3f(-8e6), vec3f(8e6)) + 8e6);
 }
 
 fn grid_bucket(cell: vec3u) -> u32 {
@@ -90,15 +93,7 @@ fn search_grid(own_slot: u32, origin: Origin, bounds: Bounds) -> u32 {
 // Keeps the list sorted, nearest first, so that neither its order nor what falls off it depends on the order of a
 // bucket. Returns its new length.
 fn add_neighbour(own_slot: u32, count: u32, entry: u32) -> u32 {
-    let list = slot_word(own_slot, SLOT_NEIGHBOURS);
-    var place = count;
-    while place > 0u {
-        let before = tally_word(list + place - 1u);
-        if before < entry { break; }
-        if place < MAX_NEIGHBOURS { set_tally_word(list + place, before); }
-        place -= 1u;
-    }
-    if place < MAX_NEIGHBOURS { set_tally_word(list + place, entry); }
+    insert_sorted(slot_word(own_slot, SLOT_NEIGHBOURS), count, entry);
     if count == MAX_NEIGHBOURS { tally_add(TALLY_DROPPED_CONTACTS, 1u); }
     return min(count + 1u, MAX_NEIGHBOURS);
 }

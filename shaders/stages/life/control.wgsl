@@ -169,7 +169,8 @@ fn run_clocks(ragdoll: u32) {
     // A body that has no use for its clip holds still in it, so that a corpse's fingers do not go on idling.
     let is_slack = (status.mode == MODE_ACTIVE) & (vigour.tone * (vigour.strength + vigour.assist) == 0.0);
     let waits = (is_slack & !has(status.flags, PINNED | ROOT_ANIMATED)) | has(status.flags, STAGGERS | STEERED);
-    let pace = f32(!waits);
+    var pace = f32(!waits);
+    if !waits & is_simulated(status) & has(status.flags, BALANCES) { pace -= load_stance(ragdoll).hesitation; }
     let clip_moves = advance_clips(ragdoll, status.flags, pace);
     let root_moves = advance_root(ragdoll, status.flags, pace);
 

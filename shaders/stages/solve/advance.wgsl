@@ -7,6 +7,10 @@
 // No body turns further than this in one substep, and no ragdoll flies faster than this.
 const MAX_TURN: f32 = 0.6;
 const MAX_SPEED: f32 = 250.0;
+// The impulses of an impact are no guide to the next substep, which would have to take them all back or else bounce.
+// So where bodies accelerate faster than this on average, the next substep starts from a share of them. Not so among
+// other ragdolls: the sweeps alone could never carry the weight of a heap.
+const STEADY_ACCELERATION: f32 = 8.0;
 
 // Sums over bodies, weighted by mass, about the root's anchor as the substep began.
 struct Moments {
@@ -20,6 +24,8 @@ fn stage_advance(ragdoll: u32, unused: i32) {
     var before = Moments();
     var momentum = vec3f();
     var fastest = 0.0;
+    var jerk = 0.0;
+    var is_pressed = false;
     for (var body = 0; body < params.body_count; body++) {
         if body > 0 { set_velocity(limb(body), Velocity(carried_by_parent(body))); }
         let velocity = get_velocity(limb(body)).value;
@@ -27,12 +33,13 @@ fn stage_advance(ragdoll: u32, unused: i32) {
         let mass = read_mass(rig_body(body));
         let center = center_of(body, placement);
         let motion = Spatial(velocity.angular, velocity_at(velocity, center - placement.anchor));
+        jerk += length(motion.linear - get_free_motion(limb(body)).value.linear + params.gravity * params.h) * mass.mass;
         set_free_motion(limb(body), FreeMotion(motion));
         let own_spin = full(Symmetric(mass.diagonal, mass.products)) * unrotate(placement.rotation, motion.angular);
         before = with_body(before, center - about, motion.linear * mass.mass, mass.mass, rotate(placement.rotation, own_spin));
         momentum += motion.linear * mass.mass;
         fastest = max(fastest, dot(motion.angular, motion.angular));
-        add_up_contacts(body, placement.anchor);
+        is_pressed |= add_up_contacts(ragdoll, body, placement.anchor);
     }
 
     // The caps slow all motion about the centre of mass alike, and the flight as a whole, so directions are kept.
@@ -62,7 +69,8 @@ fn stage_advance(ragdoll: u32, unused: i32) {
     let center = after.position / total_mass;
     let wanted = (before.angular_momentum - cross(before.position, flight)) * slowing;
     let about_center = sum(inertia, point_inertia(center, -total_mass));
-    var correction = Correction(vec3f(), vec3f(), about + last_shift + center);
+    let trust = select(min(1.0, STEADY_ACCELERATION * params.h * total_mass / max(jerk, TINY)), 1.0, is_pressed);
+    var correction = Correction(vec3f(), trust, vec3f(), about + last_shift + center);
     if !pinned {
         correction.shift = before.position / total_mass + (capped + get_slide(WORK).velocity) * params.h - center;
         correction.spin = full(inverse(about_center)) * (wanted - after.angular_momentum);
@@ -118,8 +126,10 @@ fn enforce_cap(body: i32) {
     }
 }
 
-// Adds the substep's contact impulses to the body's total and to those of the colliders.
-fn add_up_contacts(body: i32, anchor: vec3f) {
+// Adds the substep's contact impulses to the body's total and to those of the colliders. Returns whether another
+// ragdoll presses on it.
+fn add_up_contacts(ragdoll: u32, body: i32, anchor: vec3f) -> bool {
+    var is_pressed = false;
     var touches = get_touches(contacts_of(body));
     for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
         if u32(slot) >= touches.count { break; }
@@ -127,6 +137,8 @@ fn add_up_contacts(body: i32, anchor: vec3f) {
         let held = get_contact_impulse(at);
         let pressing = dot(held.impulse, get_contact_face(at).normal);
         touches.impulse += pressing;
+        let is_ragdoll = (has_partner(held.link) & !is_own(ragdoll, held.link)) | (held.link >= UNYIELDING_KEY);
+        is_pressed |= is_ragdoll & (pressing > 0.0);
         let collider = (held.link ^ STATIC_KEY) >> 8u;
         if (collider < u32(params.collider_count)) & (pressing > 0.0) {
             let record = u32(params.colliders) + collider * u32(COLLIDER_ROWS);
@@ -141,6 +153,7 @@ fn add_up_contacts(body: i32, anchor: vec3f) {
         }
     }
     set_touches(contacts_of(body), touches);
+    return is_pressed;
 }
 
 // In two's complement.

@@ -16,12 +16,12 @@ fn stage_begin(ragdoll: u32, unused: i32) {
     let height = select(params.floor, load_rest(ragdoll).floor, has(status.flags, OWN_FLOOR));
     set_setup(WORK, Setup(status.flags, select(0.0, vigour.tone, vigour.strength > 0.0), vigour.jolt, height - origin.point.y));
     set_progress(WORK, Progress());
-    set_correction(WORK, Correction());
 
     // When a fast body lands, its free limbs whip about at a good share of its speed.
     let unrest = min(0.5 * whole.unrest + 0.3 * length(whole.velocity), 0.5 * params.reach / params.dt);
     let neighbour_count = tally_word(slot_word(status.slot, SLOT_NEIGHBOUR_COUNT));
-    var around = Surroundings(vec4u(), origin.point, status.slot, unrest, neighbour_count, origin.layers);
+    var around = Surroundings(vec4u(), origin.point, status.slot, unrest, neighbour_count, origin.layers, 0u);
+    if (vigour.tone * vigour.strength > 0.5) & !has(status.flags, HOST_POSED) { around.crossings = clip_info(load_cursor(ragdoll).clip).crossings; }
     if params.collider_count > 0 {
         let margin = CONTACT_MARGIN * read_rig_info(params.rig).scale + (unrest + length(whole.velocity)) * params.dt;
         around.colliders = near_colliders(origin, load_bounds(ragdoll), margin);
@@ -45,7 +45,7 @@ fn stage_begin(ragdoll: u32, unused: i32) {
 }
 
 // Each slot has a direction and a speed of its own, spread like seeds in a sunflower, so that a heap at one point
-// spreads into an even disc. One that is clearly to one side of its nearest neighbour leaves by that side.
+// spreads into an even disc. It also veers from its nearest neighbour, but less, so that none is trapped between two.
 fn slide_velocity(ragdoll: u32, slot: u32, origin: Origin) -> vec3f {
     let turns = f32((slot * 0x9e3779b9u) >> 8u) / 16777216.0 - 0.5;
     let spread = f32((slot * 0xc13fa9a9u) >> 8u) / 16777216.0;
@@ -53,7 +53,7 @@ fn slide_velocity(ragdoll: u32, slot: u32, origin: Origin) -> vec3f {
     let other = neighbour(slot, 0u).x;
     let away = level(load_bounds(ragdoll).center - load_bounds(other).center + (origin.point - load_origin(other).point));
     let scale = read_rig_info(params.rig).scale;
-    let way = direction_or(own_way + limited(away * 8.0 / scale, 1.5), own_way);
+    let way = direction_or(own_way + limited(away * 8.0 / scale, 0.8), own_way);
     return way * SLIDE_SPEED * sqrt(scale * mix(0.15, 1.0, spread));
 }
 
@@ -64,8 +64,13 @@ fn stage_load(ragdoll: u32, body: i32) {
     let motion = load_motion(at);
     store_previous(at, Previous(pose.center, pose.rotation));
     set_placement(limb(body), Placement(pose.rotation, pose.center + rotate(pose.rotation, read_anchor(rig_body(body)).own)));
-    set_published(limb(body), Published(pose.center));
+    let hull = swept_hull(body, pose.rotation, Spatial(motion.angular, motion.linear));
+    set_published(limb(body), Published(pose.center, hull.radius, hull.half_axis));
     set_free_motion(limb(body), FreeMotion(Spatial(motion.angular, motion.linear)));
+    for (var index = 0; index < read_tree(rig_body(body)).capsule_count; index++) {
+        let capsule = own_capsule(body, index, pose.center, pose.rotation);
+        set_outline(limb(body) + index * OUTLINE_SIZE, Outline(capsule.a, capsule.b));
+    }
     if body == 0 { return; }
 
     let strain = load_strain(at);

@@ -4,8 +4,11 @@
 // becomes the mean of the two copies, so the two sides agree and momentum is kept. A body that several others push
 // at once would get every push in full, so it posts its response multiplied by the number of its contacts that act.
 
+// Pushes seldom all point one way, so they count for less than one each. That makes a heap stiffer.
+const SPLITTING: f32 = 0.6;
+
 fn stage_exchange(ragdoll: u32, unused: i32) {
-    if get_progress(WORK).has_partners == 0u { return; }
+    if (get_progress(WORK).has_partners == 0u) | (get_progress(WORK).skipped != 0u) { return; }
     for (var body = 0; body < params.body_count; body++) { set_pending(limb(body), Pending(agree(body))); }
     for (var body = params.body_count - 1; body > 0; body--) {
         let link = get_link(limb(body));
@@ -65,7 +68,8 @@ fn post_velocities(ragdoll: u32, body: i32) -> bool {
             let normal = get_contact_face(at).normal;
             let k = response_at(get_response(limb(body)), lever).linear;
             let along = max(dot(normal, full(k) * normal), 0.0);
-            let response = pack_halves(max(acting, 1.0) * along, max(acting, 1.0) * max(trace(k) - along, 0.0));
+            let split = max(acting * SPLITTING, 1.0);
+            let response = pack_halves(split * along, split * max(trace(k) - along, 0.0));
             store_mail(body_state(ragdoll, body) + u32(slot), Mail(velocity_at(get_velocity(limb(body)).value, lever), response));
         }
     }

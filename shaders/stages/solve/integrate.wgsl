@@ -6,9 +6,8 @@ const CAP_HEADROOM: f32 = 0.9;
 // A drive is taken to turn at least this fast against its aim, which bounds its damping by its cap.
 const LEAST_SLIP: f32 = 0.3;
 
-// The shares of an overlap that one substep takes back, for scenery and for other bodies. More keeps piles astir.
-const SCENERY_RECOVERY: f32 = 0.1;
-const PARTNER_RECOVERY: f32 = 0.05;
+// The share of an overlap that one substep takes back. Twice this keeps piles astir.
+const RECOVERY: f32 = 0.1;
 // At human size: the overlap that is left alone, the fastest push out of one, and the slowest impact that bounces.
 const SLOP: f32 = 0.001;
 const PUSH_OUT_SPEED: f32 = 1.0;
@@ -80,7 +79,15 @@ fn carried(body: i32, slot: i32) -> ContactPlace {
     let at = contact(body, slot);
     let place = get_contact_place(at);
     let moved = get_moved(limb(body));
-    let lever = rotate(moved.turn, place.lever);
+    // What turns with the body is the point on the capsule's axis. Only a scenery key still says which capsule.
+    let link = get_contact_impulse(at).link;
+    var radius = read_shape(rig_body(body)).radius;
+    for (var index = 1; index < read_tree(rig_body(body)).capsule_count; index++) {
+        let is_this = (link & (UNYIELDING_KEY | 0x18u)) == (STATIC_KEY | u32(index * 8));
+        radius = select(radius, read_shape(rig_body(body) + index * SHAPE_SIZE).radius, is_this);
+    }
+    let to_axis = get_contact_face(at).normal * radius;
+    let lever = rotate(moved.turn, place.lever + to_axis) - to_axis;
     let own_travel = moved.travel + get_correction(WORK).shift + lever - place.lever;
     let travel = own_travel - get_contact_surface(at).velocity * params.h;
     return ContactPlace(lever, place.gap + dot(get_contact_face(at).normal, travel));
@@ -94,14 +101,14 @@ fn refresh_contacts(body: i32, velocity: Spatial) {
         let at = contact(body, slot);
         let link = get_contact_impulse(at).link;
         if params.substep > 0 {
+            set_contact_impulse(at, ContactImpulse(get_contact_impulse(at).impulse * get_correction(WORK).trust, link));
             if has_partner(link) { set_contact_surface(at, ContactSurface(load_mail(link).velocity, 0.0)); }
             set_contact_place(at, carried(body, slot));
         }
         let place = get_contact_place(at);
         let face = get_contact_face(at);
         var surface = get_contact_surface(at);
-        let recovery = select(PARTNER_RECOVERY, SCENERY_RECOVERY, has(link, STATIC_KEY));
-        let push_out = min(recovery * max(-place.gap - SLOP * scale, 0.0) / params.h, PUSH_OUT_SPEED * sqrt(scale));
+        let push_out = min(RECOVERY * max(-place.gap - SLOP * scale, 0.0) / params.h, PUSH_OUT_SPEED * sqrt(scale));
         surface.parting = select(push_out, -place.gap / params.h, place.gap > 0.0);
 
         let restitution = unpack_halves(face.material).y;
@@ -120,6 +127,10 @@ fn prepare_joint(body: i32, rotation: vec4f) {
     var rows = LimitRows();
     if tree.joint != JOINT_FREE { rows = limit_rows(body, parent_rotation, rotation); }
     set_limit_rows(limb(body), rows);
+    var joint = get_joint_impulse(limb(body));
+    joint.swing *= get_correction(WORK).trust;
+    joint.twist *= get_correction(WORK).trust;
+    set_joint_impulse(limb(body), joint);
 
     var drive = Drive(vec3f(), 0.0, 0.0, 1.0);
     let steer = get_steer(limb(body));
@@ -137,8 +148,8 @@ fn prepare_joint(body: i32, rotation: vec4f) {
         if tree.joint == JOINT_HINGE { drive.impulse = rows.twist_axis * dot(rows.twist_axis, drive.impulse); }
 
         // Weakening both terms alike keeps the drive implicit, so that a saturated joint is still damped.
-        let slip = LEAST_SLIP + select(0.0, get_setup(WORK).jolt, params.substep == 0);
-        let expected = max(length(drive.impulse - drive.damping * get_joint_impulse(limb(body)).turn), drive.damping * slip);
+        let slip = LEAST_SLIP + select(0.0, 0.6 * get_setup(WORK).jolt, params.substep == 0);
+        let expected = max(length(drive.impulse - drive.damping * joint.turn), drive.damping * slip);
         let share = min(1.0, CAP_HEADROOM * drive.cap / max(expected, TINY));
         drive.impulse *= share;
         drive.damping *= share;

@@ -15,7 +15,7 @@ fn stage_project(ragdoll: u32, unused: i32) {
         if body > 0 { respond_with_parent(body); }
         has_partners |= post_velocities(ragdoll, body);
     }
-    set_progress(WORK, Progress(u32(has_partners), 0u));
+    set_progress(WORK, Progress(u32(has_partners), 0u, 1e30, 0u));
 }
 
 fn pass_to_parent(body: i32) {

@@ -8,8 +8,9 @@ const REST_POINT_SPEED: f32 = 0.08;
 const SLEEP_SECONDS: f32 = 0.5;
 // Slower than this it counts as calm, which is enough to get up or to be set aside.
 const CALM_SPEED: f32 = 0.4;
-const SUPPORT_RISE_SECONDS: f32 = 0.05;
-const SUPPORT_FADE_SECONDS: f32 = 0.4;
+// Support rises to 2 and counts up to 1, so that it outlasts the flight in a run's stride before it fades.
+const SUPPORT_RISE_SECONDS: f32 = 0.03;
+const SUPPORT_FADE_SECONDS: f32 = 0.25;
 
 // What a ragdoll's contacts add up to.
 struct Bearing {
@@ -114,7 +115,7 @@ fn judge_posture(ragdoll: u32, whole: Whole, bearing: Bearing) {
     let root = load_root(ragdoll);
     var vigour = load_vigour(ragdoll);
     let touches = bearing.contacts > 0u;
-    vigour.support = saturate(vigour.support + params.dt / select(-SUPPORT_FADE_SECONDS, SUPPORT_RISE_SECONDS, touches));
+    vigour.support = clamp(vigour.support + params.dt / select(-SUPPORT_FADE_SECONDS, SUPPORT_RISE_SECONDS, touches), 0.0, 2.0);
     let is_calm = length(whole.velocity - root.velocity) < CALM_SPEED * sqrt(info.scale);
     let flags = load_status(ragdoll).flags;
     let thrashes = has(flags, FALLEN) & (whole.unrest > 2.0 * CALM_SPEED * sqrt(info.scale));
@@ -174,18 +175,19 @@ fn stage_store(ragdoll: u32, body: i32) {
     let placement = get_placement(limb(body));
     let center = center_of(body, placement);
     let shift = get_correction(WORK).shift;
+    let trust = get_correction(WORK).trust;
     var motion = corrected_motion(body, center);
     if has(flags, ASLEEP) { motion = Spatial(); }
     publish_body(ragdoll, body, center + shift, placement.rotation, motion);
     if body > 0 {
         let joint = get_joint_impulse(limb(body));
-        store_strain(at, Strain(joint.friction, joint.swing, get_drive(limb(body)).impulse / params.h, joint.twist));
+        store_strain(at, Strain(joint.friction, joint.swing * trust, get_drive(limb(body)).impulse / params.h, joint.twist * trust));
     }
     let count = get_touches(contacts_of(body)).count;
     for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
         if u32(slot) >= count { break; }
         let held = get_contact_impulse(contact(body, slot));
-        post_impulse(at + u32(slot), held.impulse);
+        post_impulse(at + u32(slot), held.impulse * trust);
         if enabled(OPTION_KEEP_CONTACT_POINTS) {
             store_touch_point(at + u32(slot), TouchPoint(placement.anchor + shift + get_contact_place(contact(body, slot)).lever));
         }

@@ -9,25 +9,40 @@ const SWEEP_SKIPS_CHEAP: i32 = 2;
 // joint turn faster.
 const CAP_RELIEF: f32 = 0.5;
 
+// Sweeping stops when it changes the velocities by less than this, as a mean by mass, at human size.
+const SETTLED_SPEED: f32 = 0.002;
+
 // `round` holds SWEEP_ bits.
 fn stage_sweep(ragdoll: u32, unused: i32) {
-    if ((params.round & SWEEP_SKIPS_CHEAP) != 0) & has(get_setup(WORK).flags, FAR) {
-        if get_progress(WORK).has_partners == 0u { return; }
-    }
-    for (var body = 0; body < params.body_count; body++) {
-        enter_body(ragdoll, body);
-        var leaving = body;
-        for (var count = 0; count < read_tree(rig_body(body)).closes; count++) {
-            leave_body(leaving);
-            leaving = read_tree(rig_body(leaving)).parent;
+    var progress = get_progress(WORK);
+    let info = read_rig_info(params.rig);
+    let is_settled = progress.change < info.mass * info.scale * SETTLED_SPEED * SETTLED_SPEED;
+    let is_spared = ((params.round & SWEEP_SKIPS_CHEAP) != 0) & has(get_setup(WORK).flags, FAR);
+    // Another ragdoll may need its answer to a push.
+    let is_alone = (get_surroundings(WORK).neighbour_count == 0u) | (progress.has_partners == 0u);
+    progress.skipped = u32((is_settled | is_spared) & is_alone);
+    if progress.skipped == 0u {
+        var change = 0.0;
+        for (var body = 0; body < params.body_count; body++) {
+            change += enter_body(ragdoll, body);
+            var leaving = body;
+            for (var count = 0; count < read_tree(rig_body(body)).closes; count++) {
+                change += leave_body(leaving);
+                leaving = read_tree(rig_body(leaving)).parent;
+            }
         }
+        progress.retries = get_progress(WORK).retries;
+        progress.change = change;
     }
+    set_progress(WORK, progress);
 }
 
-fn enter_body(ragdoll: u32, body: i32) {
+// This and `leave_body` return twice the energy of their changes.
+fn enter_body(ragdoll: u32, body: i32) -> f32 {
     var velocity: Spatial;
     if body == 0 { velocity = get_velocity(limb(0)).value; } else { velocity = carried_by_parent(body); }
     var pending = Spatial();
+    var energy = 0.0;
     let count = get_touches(contacts_of(body)).count;
     for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
         if u32(slot) >= count { break; }
@@ -45,7 +60,9 @@ fn enter_body(ragdoll: u32, body: i32) {
             let both = sum(response_at(response, lever).linear, plus_identity(outer(face.normal, others.x - others.y), others.y));
             let impulse = contact_impulse(held.impulse, excess, both, face.normal, unpack_halves(face.material).x);
             let change = impulse_at(impulse - held.impulse, lever);
-            velocity = add(velocity, respond(response, change));
+            let effect = respond(response, change);
+            energy += dot(effect.angular, change.angular) + dot(effect.linear, change.linear);
+            velocity = add(velocity, effect);
             pending = add(pending, change);
             held.impulse = impulse;
             set_contact_impulse(at, held);
@@ -56,9 +73,11 @@ fn enter_body(ragdoll: u32, body: i32) {
         let change = pull_tether(body, velocity);
         velocity = add(velocity, respond(get_response(limb(body)), change));
         pending = add(pending, change);
+        energy = 1e30;
     }
     set_velocity(limb(body), Velocity(velocity));
     set_pending(limb(body), Pending(pending));
+    return energy;
 }
 
 // Keeps a response invertible where a body cannot move in some direction, as beside a pinned root.
@@ -108,7 +127,7 @@ fn through_joint(link: Link, impulse: Spatial) -> Spatial {
     return at_parent(felt, link.offset);
 }
 
-fn leave_body(body: i32) {
+fn leave_body(body: i32) -> f32 {
     let parent = limb(read_tree(rig_body(body)).parent);
     let link = get_link(limb(body));
     let response = get_response(parent);
@@ -124,12 +143,14 @@ fn leave_body(body: i32) {
     let reaction = at_parent(Spatial(solved.change * link.by_spin, solved.change * link.by_velocity), link.offset);
     set_velocity(parent, Velocity(add(parent_velocity, respond(response, reaction))));
     set_pending(parent, Pending(add(get_pending(parent).value, add(felt, reaction))));
+    return solved.energy;
 }
 
 struct SolvedJoint {
     impulse: JointImpulse,
     // The new angular impulse on the body, and against its parent.
     change: vec3f,
+    energy: f32,
 }
 
 // The impulse along one axis that keeps the speed about it between two bounds.
@@ -168,7 +189,7 @@ fn solve_joint(body: i32, before: JointImpulse, start: vec3f) -> SolvedJoint {
         turn += by_twist * (joint.twist - before.twist);
     }
     if (params.round & SWEEP_CHECKS_CAPS) != 0 { check_cap(body, turn); }
-    return SolvedJoint(joint, change);
+    return SolvedJoint(joint, change, dot(change, turn - start));
 }
 
 fn check_cap(body: i32, turn: vec3f) {
@@ -178,6 +199,6 @@ fn check_cap(body: i32, turn: vec3f) {
         let share = drive.cap * inverseSqrt(dot(delivered, delivered));
         drive.relief = share * mix(CAP_RELIEF, CAP_HEADROOM, share);
         set_drive(limb(body), drive);
-        set_progress(WORK, Progress(get_progress(WORK).has_partners, 1u));
+        set_progress(WORK, Progress(0u, 1u, 0.0, 0u));
     }
 }

@@ -9,10 +9,12 @@ use glam::{Affine3A, Quat, Vec2, Vec3};
 use crate::rig::fit::Follower;
 use crate::world::layout::*;
 use crate::world::table::Table;
-use crate::{Clip, Result, Rig, Transform};
+use crate::{Capsule, Clip, Result, Rig, Transform};
 
 /// How far interpolation may stray in one key, in radians or as a share of the rig's height.
 const TOLERANCE: f32 = 4e-4;
+/// How deep two limbs must be in each other to count as crossing, as a share of their radii together.
+const CROSSING_DEPTH: f32 = 0.05;
 const MOST_HALVINGS: u32 = 6;
 /// How long before a key the clip is sampled to see whether it steps there.
 const STEP_PROBE_SECONDS: f32 = 2e-5;
@@ -28,6 +30,8 @@ struct Baker<'a> {
     anchors: Vec<Vec3>,
     times: Vec<f32>,
     frames: Vec<Row>,
+    /// For each body, a bit for every other that it has been inside.
+    crossings: Vec<u64>,
 }
 
 /// Adds the clip, or with none the rest pose, to the table.
@@ -35,11 +39,20 @@ pub fn bake(rig: &Rig, clip: Option<&Clip>, table: &mut Table) -> Result<ClipInf
     let rest = rig.skeleton().model_pose(rig.skeleton().rest());
     let anchor = |body: usize| rest[rig.bodies()[body].bone()].inverse().transform_point3(rig.pivot(body));
     let anchors = (0..rig.bodies().len()).map(anchor).collect();
-    let mut baker = Baker { rig, clip, follower: Follower::new(rig), anchors, times: Vec::new(), frames: Vec::new() };
+    let mut baker = Baker {
+        rig,
+        clip,
+        follower: Follower::new(rig),
+        anchors,
+        times: Vec::new(),
+        frames: Vec::new(),
+        crossings: vec![0; rig.bodies().len()],
+    };
 
     let duration = clip.map_or(0.0, Clip::duration);
     let first = baker.frame(0.0);
     baker.push(0.0, &first);
+    baker.note_crossings(&first);
     let mut last = (0.0, first.clone());
     for time in clip.map(Clip::key_times).unwrap_or_default().into_iter().filter(|&time| time > 0.0) {
         let frame = baker.frame(time);
@@ -49,6 +62,7 @@ pub fn bake(rig: &Rig, clip: Option<&Clip>, table: &mut Table) -> Result<ClipInf
         if steps {
             baker.push(time, &frame);
         }
+        baker.note_crossings(&frame);
         table.check_room("a clip", baker.frames.len() as u64)?;
         last = (time, frame);
     }
@@ -58,6 +72,8 @@ pub fn bake(rig: &Rig, clip: Option<&Clip>, table: &mut Table) -> Result<ClipInf
 
     let mut rows: Vec<Row> = baker.times.iter().map(|time| [time.to_bits(), 0, 0, 0]).collect();
     rows.append(&mut baker.frames);
+    let crossings = rows.len() as u32;
+    rows.extend(baker.crossings.iter().map(|&bits| [bits as u32, (bits >> 32) as u32, 0, 0]));
     let at = table.add("a clip", &rows)?.start;
     let level = |v: Vec3| Vec2::new(v.x, v.z);
     // A clip that ends within a hand's breadth of its start is on the spot, and would only drift.
@@ -72,6 +88,8 @@ pub fn bake(rig: &Rig, clip: Option<&Clip>, table: &mut Table) -> Result<ClipInf
         loops: u32::from(duration > 0.0 && clip.is_some_and(Clip::looping)),
         start: level(first[0].translation),
         heading: level(trunk - 0.3 * front * front.y.signum()).normalize_or(Vec2::Y),
+        crossings: if clip.is_some() { at + crossings } else { 0 },
+        ..ClipInfo::default()
     })
 }
 
@@ -127,6 +145,32 @@ impl Baker<'_> {
         let middle = self.frame(time);
         self.reach(start, (time, &middle), halvings - 1);
         self.reach((time, &middle), end, halvings - 1);
+    }
+
+    fn note_crossings(&mut self, frame: &Frame) {
+        let (mut turns, mut capsules): (Vec<(Quat, Vec3)>, Vec<(usize, Capsule)>) = (Vec::new(), Vec::new());
+        for (index, body) in self.rig.bodies().iter().enumerate() {
+            let (rotation, shift) = body.parent().map_or((Quat::IDENTITY, Vec3::ZERO), |parent| turns[parent]);
+            let (own, pivot) = (rotation * frame[index].rotation, self.rig.pivot(index));
+            let shift = shift + rotation * pivot - own * pivot;
+            turns.push((own, shift));
+            capsules.extend(
+                body.capsules().iter().map(|c| (index, Capsule { a: own * c.a + shift, b: own * c.b + shift, ..*c })),
+            );
+        }
+        for (k, (first, a)) in capsules.iter().enumerate() {
+            for (second, b) in &capsules[..k] {
+                let radii = a.radius + b.radius;
+                let may_meet = (a.a + a.b).distance(b.a + b.b) < a.a.distance(a.b) + b.a.distance(b.b) + 2.0 * radii;
+                if self.crossings[*first] >> second & 1 == 0
+                    && may_meet
+                    && super::rig::capsule_gap(a, b) < -CROSSING_DEPTH * radii
+                {
+                    self.crossings[*first] |= 1 << second;
+                    self.crossings[*second] |= 1 << first;
+                }
+            }
+        }
     }
 
     fn push(&mut self, time: f32, frame: &Frame) {

@@ -93,6 +93,7 @@ fn write_body(rig: &Rig, index: usize, group: &mut [Row]) {
         radius: radius_about(body, body.center()),
     }
     .write(group);
+    hull(body).write(group);
     let (pivot, parent) = (rig.pivot(index), body.parent().unwrap_or(index));
     let (own, in_parent) = (pivot - body.center(), pivot - bodies[parent].center());
     Anchor { own, in_parent, from_parent_anchor: pivot - rig.pivot(parent), ..Default::default() }.write(group);
@@ -113,6 +114,17 @@ fn write_body(rig: &Rig, index: usize, group: &mut [Row]) {
     }
 }
 
+/// Along the body's longest capsule.
+fn hull(body: &Body) -> Hull {
+    let spans = body.capsules().iter().map(|capsule| capsule.b - capsule.a);
+    let axis = spans.max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default().normalize_or_zero();
+    let ends = || body.capsules().iter().flat_map(|c| [c.a, c.b].map(|end| (end - body.center(), c.radius)));
+    Hull {
+        half_axis: axis * ends().map(|(end, _)| end.dot(axis).abs()).fold(0.0, f32::max),
+        radius: ends().map(|(end, radius)| end.distance(axis * end.dot(axis)) + radius).fold(0.0, f32::max),
+    }
+}
+
 /// Bodies that are joined, or that overlap at rest, pass through each other.
 fn may_touch(bodies: &[Body], first: usize, second: usize) -> bool {
     let (a, b) = (&bodies[first.min(second)], &bodies[first.max(second)]);
@@ -121,7 +133,7 @@ fn may_touch(bodies: &[Body], first: usize, second: usize) -> bool {
 }
 
 /// The distance is convex along the first capsule, so a ternary search finds its least.
-fn capsule_gap(first: &Capsule, second: &Capsule) -> f32 {
+pub fn capsule_gap(first: &Capsule, second: &Capsule) -> f32 {
     let distance = |share: f32| {
         let (offset, axis) = (first.a.lerp(first.b, share) - second.a, second.b - second.a);
         offset.distance(axis * (offset.dot(axis) / axis.length_squared().max(1e-20)).clamp(0.0, 1.0))

@@ -1,0 +1,57 @@
+//! The two back ends against each other, and each against itself.
+
+use sinew::glam::Vec3;
+use sinew::{Character, CpuWorld, Playback, RagdollReading, Settings, Spawn, State};
+
+use crate::crowd::pile;
+use crate::support::*;
+
+#[test]
+fn gpu_and_cpu_agree_on_driven_motion_and_free_flight() {
+    let results = std::cell::RefCell::new(Vec::new());
+    on_both(|make| {
+        let (character, mut world, mut random) =
+            (Character::mannequin(&humanoid()), make(Settings::default()), Random(2));
+        let id = world.add_rig(character.rig(), 24).unwrap();
+        let clips = ["idle", "walk"].map(|name| character.clip(name).unwrap());
+        let ids = clips.map(|clip| world.add_clip(id, clip).unwrap());
+        for index in 0..24 {
+            let (place, kind) = (grid_place(index, 24, 4.0), index as usize % 3);
+            let spawn = match clips.get(kind) {
+                Some(clip) => Spawn::at(place)
+                    .playing(Playback::new(ids[kind]).time(random.unit()))
+                    .root_velocity(clip.ground_velocity(character.rig())),
+                None => tumbling(character.rig(), place + 5.0 * Vec3::Y, &mut random).state(State::Limp),
+            };
+            world.spawn(id, spawn).unwrap();
+        }
+        results.borrow_mut().push(run_and_read(&mut world, 30));
+    });
+    if let [cpu, gpu] = results.borrow().as_slice() {
+        let bodies = |readings: &[RagdollReading]| {
+            readings.iter().flat_map(|reading| reading.bodies.clone()).collect::<Vec<_>>()
+        };
+        let apart =
+            bodies(cpu).iter().zip(bodies(gpu)).map(|(a, b)| a.position.distance(b.position)).fold(0.0, f64::max);
+        println!("the back ends are {:.4} mm apart", apart * 1e3);
+        assert!(apart < 0.002);
+    }
+}
+
+#[test]
+fn a_pile_repeats_bit_for_bit() {
+    on_both(|make| {
+        let [first, second] = [0, 1].map(|_| run_and_read(&mut pile(make, Settings::default(), 24), 100));
+        assert!(first == second);
+    });
+}
+
+#[test]
+fn the_number_of_threads_changes_nothing() {
+    let [one, two, five] = [1, 2, 5].map(|threads| {
+        let make = |settings: Settings| -> AnyWorld { Box::new(CpuWorld::new(settings).unwrap()) };
+        let mut world = pile(&make, settings(|s| s.threads = threads), 96);
+        (run_and_read(&mut world, 180), world.events().collect::<Vec<_>>())
+    });
+    assert!(one == two && one == five);
+}

@@ -1,0 +1,16 @@
+//! The solver, contacts and balance, on both back ends, judged by closed forms and by the worst ragdoll of many.
+//!
+//! Crowds here are small. `cargo test --release --test physics -- --ignored --nocapture` checks and prints the figures
+//! at full size.
+
+mod agreement;
+mod balance;
+mod closed_forms;
+mod crowd;
+mod drives;
+mod drop;
+mod scenery;
+mod sleep;
+mod stress;
+mod support;
+mod tracking;
