@@ -85,12 +85,20 @@ fn tools_work_on_the_gpu() {
 }
 
 #[test]
-fn the_back_end_switches() {
-    let Some((mut desktop, _)) = one_mannequin("cpu") else { return };
-    for backend in ["GPU", "CPU"] {
+fn the_back_end_switches_in_mid_fall() {
+    let Some((mut desktop, start)) = one_mannequin("cpu") else { return };
+    desktop.point_at(start.centroid(is_shirt));
+    desktop.act("click --repeat 3 1");
+    step_to(&mut desktop, 2, 14);
+    let mut before = desktop.wait_to_see("before the switch", |screen| screen.differences(&start) > 1500);
+    for (backend, step) in [("GPU", 14), ("CPU", 20)] {
         desktop.act("key x");
-        desktop.wait_for_title(&format!("on the {backend}, paused at step 0"));
-        step_to(&mut desktop, 0, 2);
+        desktop.wait_for_title(&format!("on the {backend}, paused at step {step}"));
+        step_to(&mut desktop, step, step + 1);
+        let after = desktop.screen();
+        assert!(after.differences(&before) < after.differences(&start), "the fall goes on from where it was");
+        step_to(&mut desktop, step + 1, step + 6);
+        before = desktop.screen();
     }
     desktop.quit();
 }

@@ -3,7 +3,7 @@
 use sinew::profile::Stage as StepStage;
 use sinew::render::{Model, Shot, Stage, Viewpoint};
 use sinew::scene::Scene;
-use sinew::{RagdollId, Result, Settings, wgpu};
+use sinew::{Error, RagdollId, Result, Settings, wgpu};
 
 use super::controls::{Controls, Layer};
 use super::graph::Graph;
@@ -43,9 +43,17 @@ impl Play {
         })
     }
 
-    /// Starts the scene again on the other back end.
+    /// Carries the run over to the other back end as it stands. Handles survive a snapshot, so the scene goes on.
     pub fn switch_to(&mut self, gpu: &Gpu, backend: BackendKind) -> Result<()> {
-        *self = Self::start(gpu, self.scene.clone(), self.session.world.settings().clone(), backend)?;
+        self.let_go();
+        let snapshot = self.session.world.save_snapshot()?;
+        self.session.world.run(0)?;
+        let snapshot = snapshot.take().ok_or_else(|| Error::Device("the snapshot did not arrive".into()))?;
+        let mut next = Self::start(gpu, self.scene.clone(), self.session.world.settings().clone(), backend)?;
+        next.session.world.restore_snapshot(&snapshot)?;
+        next.session.performance = self.session.performance.clone();
+        std::mem::swap(&mut next.tools, &mut self.tools);
+        *self = next;
         Ok(())
     }
 
