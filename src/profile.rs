@@ -51,11 +51,25 @@ pub enum Stage {
 
 /// The kernels of each stage. Those not listed integrate.
 const KERNELS: [(Stage, &[&str]); 9] = [
-    (Stage::Commands, &["commands", "particle_commands"]),
-    (Stage::Control, &["control", "settle", "review", "report", "conclude", "particle_control"]),
+    (Stage::Commands, &["place", "adjust", "change_mode", "act_on_bodies", "particle_commands"]),
+    (
+        Stage::Control,
+        &[
+            "blasts",
+            "stirs",
+            "detail",
+            "transitions",
+            "control",
+            "settle",
+            "review",
+            "report",
+            "conclude",
+            "particle_control",
+        ],
+    ),
     (Stage::Animate, &["animate", "follow"]),
-    (Stage::Collide, &["neighbours", "collide", "pair", "particle_collide"]),
-    (Stage::Balance, &["steady"]),
+    (Stage::Collide, &["neighbours", "nearby", "collide", "pair", "particle_collide"]),
+    (Stage::Balance, &["steady", "legs"]),
     (Stage::Project, &["project"]),
     (Stage::Sweep, &["sweep", "exchange", "particle_solve"]),
     (Stage::Pose, &["show_"]),

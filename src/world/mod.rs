@@ -72,6 +72,8 @@ pub struct World {
     tally_shape: Option<u32>,
     /// Whether a command has run since the last step.
     may_have_disturbed: bool,
+    /// Whether ragdolls may still be at a level of detail that a viewpoint chose.
+    may_have_lost_viewpoints: bool,
     /// How many snapshots have been restored.
     restores: u64,
     /// Whether the host can write poses straight into a buffer.
@@ -130,6 +132,7 @@ impl World {
             reach: 0.0,
             tally_shape: None,
             may_have_disturbed: false,
+            may_have_lost_viewpoints: false,
             restores: 0,
             shares_pose_buffers: true,
         })
@@ -203,6 +206,7 @@ impl World {
         if viewpoints.len() > MOST_VIEWPOINTS {
             return Err(Error::Full { what: "so many viewpoints".into(), capacity: MOST_VIEWPOINTS as u64 });
         }
+        self.may_have_lost_viewpoints |= viewpoints.len() < self.viewpoints.len();
         self.viewpoints = viewpoints;
         Ok(())
     }

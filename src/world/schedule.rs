@@ -9,6 +9,17 @@ const COMMANDS_PER_PIECE: usize = 1 << 15;
 /// How often animated characters look for sleepers in their way. They look further ahead than they run meanwhile.
 const STEPS_BETWEEN_WADING: u64 = 4;
 
+/// The last kind of command in each family, and its kernel. In the turn without one, ragdolls that were put somewhere
+/// get their pose, before the commands that need their bodies.
+const COMMAND_TURNS: [Option<(u32, Kernel)>; 5] = [
+    Some((COMMAND_ROOT_VELOCITY, Kernel::Place)),
+    Some((COMMAND_WEIGHT, Kernel::Adjust)),
+    None,
+    Some((COMMAND_KNOCK_OUT, Kernel::ChangeMode)),
+    Some((u32::MAX, Kernel::ActOnBodies)),
+];
+const POSING_TURN: usize = 2;
+
 impl World {
     /// Everything that the host has asked for, around `steps` steps.
     pub(crate) fn record(&mut self, steps: u32) -> Batch {
@@ -80,6 +91,7 @@ impl World {
     pub(crate) fn resend_all(&mut self) {
         self.table.change_all();
         self.tally_shape = None;
+        self.may_have_lost_viewpoints = true;
         self.may_have_disturbed = true;
     }
 
@@ -137,50 +149,54 @@ impl<'w> Recorder<'w> {
         }
     }
 
-    /// A command that puts a ragdoll somewhere leaves its bodies to be posed, so any that needs them waits for the
-    /// next round.
+    /// Commands run in turns, which go round [`COMMAND_TURNS`]. Each takes the first turn of its family that is not
+    /// before that of the ragdoll's last command, so a ragdoll's commands keep their order.
     fn commands(&mut self, commands: &[(RagdollId, Command)]) {
         self.world.may_have_disturbed = true;
         self.next_row = self.world.table.len();
-        let places = |command: &Command| [COMMAND_SPAWN, COMMAND_TELEPORT, COMMAND_RESET].contains(&command.kind);
-        // Round, pool, slot, and the place in the order given.
-        let mut order: Vec<(u32, u32, u32, usize)> =
+        let turns = COMMAND_TURNS.len();
+        // Turn, pool, slot, and the place in the order given.
+        let mut order: Vec<(usize, u32, u32, usize)> =
             commands.iter().enumerate().map(|(k, (id, _))| (0, id.rig.0, id.slot, k)).collect();
         order.sort_unstable();
+        let mut posings = Vec::new();
         for ragdoll in order.chunk_by_mut(|a, b| (a.1, a.2) == (b.1, b.2)) {
-            let (mut round, mut is_unposed) = (0, false);
-            for entry in ragdoll {
-                let command = &commands[entry.3].1;
-                if is_unposed && command.kind >= COMMAND_ACTIVATE {
-                    (round, is_unposed) = (round + 1, false);
+            let mut turn = 0;
+            for entry in ragdoll.iter_mut().filter(|entry| self.world.pools[entry.1 as usize].particles.is_none()) {
+                let kind = commands[entry.3].1.kind;
+                let family = COMMAND_TURNS.iter().position(|turn| turn.is_some_and(|(last, _)| kind <= last));
+                turn += (family.unwrap_or(turns - 1) + turns - turn % turns) % turns;
+                entry.0 = turn;
+                if [COMMAND_SPAWN, COMMAND_TELEPORT, COMMAND_RESET].contains(&kind) {
+                    posings.push((turn + POSING_TURN, entry.1, entry.2, entry.3));
                 }
-                is_unposed |= places(command);
-                entry.0 = round;
             }
         }
+        order.append(&mut posings);
         order.sort_unstable();
 
         for group in order.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
             let glide_steps = self.batch.steps.max(1);
-            let finished = |&(.., k): &(u32, u32, u32, usize)| match commands[k].1 {
+            let finished = |&(.., k): &(usize, u32, u32, usize)| match commands[k].1 {
                 command @ Command { kind: COMMAND_MOVE_ROOT, .. } => Command { word: glide_steps, ..command },
                 command => command,
             };
             let records: Vec<Command> = group.iter().map(finished).collect();
             let (pool, mut first) = (group[0].1 as usize, self.send(bytemuck::cast_slice(&records)));
-            let run_of = |same: &[(u32, u32, u32, usize)]| {
+            let run_of = |same: &[(usize, u32, u32, usize)]| {
                 let count = same.len() as u32;
                 first += count * COMMAND_ROWS;
                 let ragdoll = self.world.pools[pool].row_of(same[0].2);
                 CommandRun { ragdoll, first: first - count * COMMAND_ROWS, count, ..CommandRun::default() }
             };
             let runs: Vec<CommandRun> = group.chunk_by(|a, b| a.2 == b.2).map(run_of).collect();
-            let mut passes = vec![Pass::new(Kernel::Commands, Over::Ragdolls)];
-            if self.world.pools[pool].particles.is_some() {
-                passes[0].kernel = Kernel::ParticleCommands;
-            } else if records.iter().any(places) {
-                passes.extend(following().map(|pass| pass.round(1)));
-            }
+            let passes = match COMMAND_TURNS[group[0].0 % turns] {
+                _ if self.world.pools[pool].particles.is_some() => {
+                    vec![Pass::new(Kernel::ParticleCommands, Over::Ragdolls)]
+                }
+                Some((_, kernel)) => vec![Pass::new(kernel, Over::Ragdolls)],
+                None => following().map(|pass| pass.round(1)).into(),
+            };
             let run = self.listed(pool, bytemuck::cast_slice(&runs));
             self.batch.direct(vec![run], passes);
         }
@@ -201,7 +217,14 @@ impl<'w> Recorder<'w> {
             batch.direct(runs, vec![Pass::new(kernel, Over::Ragdolls).round(round)]);
         };
         let wades = self.world.steps.is_multiple_of(STEPS_BETWEEN_WADING);
-        over_slots(&mut self.batch, Kernel::Control, wades.into());
+        let Params { blast_count, stir_count, viewpoint_count, .. } = self.params;
+        let details = viewpoint_count > 0 || std::mem::take(&mut self.world.may_have_lost_viewpoints);
+        let causes = [(Kernel::Blasts, blast_count > 0), (Kernel::Stirs, stir_count > 0), (Kernel::Detail, details)];
+        let kernels = causes.into_iter().filter_map(|(kernel, runs)| runs.then_some(kernel));
+        let control = kernels
+            .chain([Kernel::Transitions, Kernel::Control])
+            .map(|kernel| Pass::new(kernel, Over::Ragdolls).round(wades.into()));
+        self.batch.direct(slots.iter().copied().filter(|run| !run.has_particles()).collect(), control.collect());
         if std::mem::take(&mut self.world.may_have_disturbed) || wades {
             over_slots(&mut self.batch, Kernel::Neighbours, 0);
         }

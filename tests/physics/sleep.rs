@@ -25,7 +25,9 @@ fn sleeping_stack(make: &dyn Fn(Settings) -> AnyWorld) -> (AnyWorld, ColliderId,
 fn a_sleeper_holds_its_pose_and_takes_no_lane() {
     on_both(|make| {
         let (mut world, ..) = sleeping_stack(make);
-        assert_eq!(world.events().filter(|event| event.kind == EventKind::FellAsleep).count() % 3, 0);
+        let count = |events: &[sinew::Event], kind| events.iter().filter(|event| event.kind == kind).count();
+        let events: Vec<_> = world.events().collect();
+        assert_eq!(count(&events, EventKind::FellAsleep), count(&events, EventKind::Woke) + 3);
         assert!(run_and_read(&mut world, 0) == run_and_read(&mut world, 20));
         assert_eq!(world.statistics().awake, 0);
     });

@@ -158,7 +158,7 @@ fn follow_ground(ragdoll: u32, poise: Poise, start: Root, normal: vec3f) {
         // height and attitude that the pelvis truly has.
         let swinging = saturate(length(level(foot.goal.velocity.linear)) * poise.pace / poise.size - 0.3);
         let felt = height_on_plane(select(point, foot.footing.point, foot.footing.load > 0.0), normal, foot.goal_sole);
-        let lift = (felt - start.position.y) + swinging * min(roughness, 0.06 * poise.size);
+        let lift = (felt - start.position.y) + swinging * min(roughness + 0.003 * poise.size, 0.06 * poise.size);
         let next_ankle = Placement(compose(arc_between(UP, normal), foot.goal.rotation), foot.goal.anchor + UP * lift);
         let clip_pelvis = step_earlier(Placement(pelvis.rotation, pelvis.anchor), pelvis.velocity);
         let actual = get_placement(limb(0));

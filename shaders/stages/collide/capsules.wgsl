@@ -153,7 +153,8 @@ fn touch_body(ragdoll: u32, body: i32, index: i32, seeker: Seeker, capsule: Caps
             touches.tangled = 1u;
             set_touches(contacts_of(body), touches);
         }
-        if has(own_flags | status.flags, GHOST) | (has(own_flags | status.flags, FRESH) & is_deep) { continue; }
+        // Until it is known whether a newcomer is tangled, none of its overlaps is pushed at.
+        if has(own_flags | status.flags, GHOST) | (has(own_flags | status.flags, FRESH) & (candidate.gap < -0.02 * radii)) { continue; }
 
         candidate.other_material = material_of(surface);
         candidate = unwedged(seeker, candidate, radii, center, motion.linear);

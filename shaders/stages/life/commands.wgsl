@@ -1,27 +1,53 @@
 // Carries out the host's commands: one lane for each ragdoll that has any. `src/world/ragdoll.rs` writes them.
+// Each family of commands has a kernel of its own, since a driver's compile time grows much faster than a kernel does.
 
-fn stage_commands(ragdoll: u32, unused: i32) {
-    let run = fetch_command_run(params.first + lane_index());
-    for (var index = 0u; index < run.count; index++) {
-        let command = fetch_command(run.first + index * u32(COMMAND_ROWS));
+fn stage_place(ragdoll: u32, unused: i32) {
+    for (var index = 0u; index < command_count(); index++) {
+        let command = command_at(index);
         if command.kind == COMMAND_SPAWN { spawn(ragdoll, command); }
-        let status = load_status(ragdoll);
-        // The commands of an encoder that was dropped come again later, when the slot may have a new owner.
-        if (status.generation != command.generation) | (status.mode == MODE_EMPTY) { continue; }
-        if command.kind != COMMAND_TINT {
-            if has(status.flags, ASLEEP) { disturb(ragdoll); }
-            wake(ragdoll);
-        }
-        if command.kind <= COMMAND_ROOT_VELOCITY {
-            place(ragdoll, command);
-        } else if command.kind <= COMMAND_WEIGHT {
-            adjust(ragdoll, command);
-        } else if command.kind <= COMMAND_KNOCK_OUT {
-            change_mode(ragdoll, command);
-        } else {
-            act_on_bodies(ragdoll, command);
-        }
+        if accepts(ragdoll, command) { place(ragdoll, command); }
     }
+}
+
+fn stage_adjust(ragdoll: u32, unused: i32) {
+    for (var index = 0u; index < command_count(); index++) {
+        let command = command_at(index);
+        if accepts(ragdoll, command) { adjust(ragdoll, command); }
+    }
+}
+
+fn stage_change_mode(ragdoll: u32, unused: i32) {
+    for (var index = 0u; index < command_count(); index++) {
+        let command = command_at(index);
+        if accepts(ragdoll, command) { change_mode(ragdoll, command); }
+    }
+}
+
+fn stage_act_on_bodies(ragdoll: u32, unused: i32) {
+    for (var index = 0u; index < command_count(); index++) {
+        let command = command_at(index);
+        if accepts(ragdoll, command) { act_on_bodies(ragdoll, command); }
+    }
+}
+
+fn command_count() -> u32 {
+    return fetch_command_run(params.first + lane_index()).count;
+}
+
+fn command_at(index: u32) -> Command {
+    return fetch_command(fetch_command_run(params.first + lane_index()).first + index * u32(COMMAND_ROWS));
+}
+
+// Wakes the ragdoll for the command, if that is meant for it.
+fn accepts(ragdoll: u32, command: Command) -> bool {
+    let status = load_status(ragdoll);
+    // The commands of an encoder that was dropped come again later, when the slot may have a new owner.
+    if (status.generation != command.generation) | (status.mode == MODE_EMPTY) { return false; }
+    if command.kind != COMMAND_TINT {
+        if has(status.flags, ASLEEP) { disturb(ragdoll); }
+        wake(ragdoll);
+    }
+    return true;
 }
 
 // body: the slot. word: the flags.

@@ -12,6 +12,34 @@ const RELAX_SECONDS: f32 = 0.5;
 // A kinematic ragdoll that is faster than this, at human size, wakes the sleepers in its way.
 const WADING_SPEED: f32 = 0.15;
 
+// These three run only in steps that have blasts, stirs, or viewpoints.
+fn stage_blasts(ragdoll: u32, unused: i32) {
+    if !is_solid(load_status(ragdoll)) { return; }
+    for (var index = 0; index < params.blast_count; index++) {
+        feel_blast(ragdoll, read_blast(params.blasts + index * BLAST_ROWS));
+    }
+}
+
+fn stage_stirs(ragdoll: u32, unused: i32) {
+    if is_solid(load_status(ragdoll)) { feel_stirs(ragdoll); }
+}
+
+fn stage_detail(ragdoll: u32, unused: i32) {
+    if is_solid(load_status(ragdoll)) { choose_detail(ragdoll); }
+}
+
+// The changes of mode that come with time.
+fn stage_transitions(ragdoll: u32, unused: i32) {
+    let status = load_status(ragdoll);
+    if (status.mode == MODE_EMPTY) | has(status.flags, ASLEEP) { return; }
+    follow_with_origin(ragdoll);
+    if is_simulated(status) & has(status.flags, AUTO_RECOVERS) & has(status.flags, FALLEN | WOKEN) {
+        let is_ready = load_vigour(ragdoll).calm_seconds > RECOVERY_PAUSE_SECONDS;
+        if is_ready & !has(status.flags, KNOCKED_OUT | GRABBED) { recover(ragdoll, DETAIL_BLEND_SECONDS); }
+    }
+    advance_blend(ragdoll);
+}
+
 // In round 1, kinematic ragdolls that move have the sleepers around them woken, since neither looks for the other.
 fn stage_control(ragdoll: u32, unused: i32) {
     var status = load_status(ragdoll);
@@ -26,21 +54,7 @@ fn stage_control(ragdoll: u32, unused: i32) {
         let is_fast = length(load_whole(ragdoll).velocity) > WADING_SPEED * sqrt(read_rig_info(params.rig).scale);
         if is_fast | (status.mode == MODE_BLENDING_OUT) { disturb(ragdoll); }
     }
-    if is_solid(status) & (params.blast_count + params.stir_count + params.viewpoint_count > 0) {
-        for (var index = 0; index < params.blast_count; index++) {
-            feel_blast(ragdoll, read_blast(params.blasts + index * BLAST_ROWS));
-        }
-        if params.stir_count > 0 { feel_stirs(ragdoll); }
-        if params.viewpoint_count > 0 { choose_detail(ragdoll); }
-        status = load_status(ragdoll);
-    }
-    if params.viewpoint_count == 0 {
-        if has(status.flags, FAR | PARKED) { unpark(ragdoll, FAR); }
-    }
-    if !has(status.flags, ASLEEP) {
-        follow_with_origin(ragdoll);
-        run_clocks(ragdoll);
-    }
+    if !has(status.flags, ASLEEP) { run_clocks(ragdoll); }
     if enabled(OPTION_CROWD_CONTACT) & is_solid(status) { enter_grid(ragdoll, status.slot); }
 }
 
@@ -94,7 +108,7 @@ fn choose_detail(ragdoll: u32) {
     let reactions = read_reactions(params.reactions);
     let origin = load_origin(ragdoll).point;
     let center = load_whole(ragdoll).center;
-    var distance = 1e30;
+    var distance = select(1e30, 0.0, params.viewpoint_count == 0);
     for (var index = 0; index < params.viewpoint_count; index++) {
         let viewpoint = read_viewpoint(params.viewpoints + index * VIEWPOINT_ROWS);
         distance = min(distance, length(from_origin(origin, viewpoint.whole, viewpoint.part) - center));
@@ -111,12 +125,9 @@ fn choose_detail(ragdoll: u32) {
             change_flags(ragdoll, PARKED, 0u);
         }
     }
-    if has(status.flags, PARKED) & (distance < reactions.animated_distance) { unpark(ragdoll, 0u); }
-}
-
-fn unpark(ragdoll: u32, cleared: u32) {
-    if has(load_status(ragdoll).flags, PARKED) { activate(ragdoll, DETAIL_BLEND_SECONDS, CURVE_SMOOTH, 0u); }
-    change_flags(ragdoll, 0u, cleared);
+    if has(status.flags, PARKED) & (distance <= reactions.animated_distance) {
+        activate(ragdoll, DETAIL_BLEND_SECONDS, CURVE_SMOOTH, 0u);
+    }
 }
 
 fn follow_with_origin(ragdoll: u32) {
@@ -158,12 +169,6 @@ fn follow_with_origin(ragdoll: u32) {
 
 fn run_clocks(ragdoll: u32) {
     var status = load_status(ragdoll);
-    if is_simulated(status) & has(status.flags, AUTO_RECOVERS) & has(status.flags, FALLEN | WOKEN) {
-        let is_ready = load_vigour(ragdoll).calm_seconds > RECOVERY_PAUSE_SECONDS;
-        if is_ready & !has(status.flags, KNOCKED_OUT | GRABBED) { recover(ragdoll, DETAIL_BLEND_SECONDS); }
-    }
-    advance_blend(ragdoll);
-    status = load_status(ragdoll);
     let vigour = advance_vigour(ragdoll, status);
 
     // A body that has no use for its clip holds still in it, so that a corpse's fingers do not go on idling.

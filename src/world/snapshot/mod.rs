@@ -105,6 +105,7 @@ impl World {
         self.restores += 1;
         self.tally_shape = None;
         self.may_have_disturbed = true;
+        self.may_have_lost_viewpoints = true;
         Ok(())
     }
 
