@@ -45,7 +45,7 @@ pub enum Stage {
     Pose,
     /// Gathering readbacks and answering queries.
     Read,
-    /// Copies and clears between the other stages, and on the GPU any time that it stood idle there.
+    /// Copies and clears between the other stages. On the GPU they count toward the stage that follows them.
     Transfer,
 }
 

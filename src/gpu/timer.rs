@@ -140,7 +140,7 @@ impl Timer {
     }
 }
 
-/// Sums each pass's pair of timestamps by stage, unless one is missing, zero or out of order, or the clock stood still.
+/// Sums the passes by stage, unless a timestamp is missing, zero or out of order, or the clock stood still.
 fn stage_times(stages: &[Stage], ticks: &[u64], nanos_per_tick: f32) -> Option<StageTimes> {
     let (passes, _) = ticks.as_chunks::<2>();
     let is_sound = passes.len() == stages.len()
@@ -150,10 +150,10 @@ fn stage_times(stages: &[Stage], ticks: &[u64], nanos_per_tick: f32) -> Option<S
         && nanos_per_tick > 0.0;
     let duration = |ticks: u64| Duration::try_from_secs_f64(ticks as f64 * f64::from(nanos_per_tick) * 1e-9).ok();
     let (mut times, mut reached) = (StageTimes::default(), *ticks.first().filter(|_| is_sound)?);
-    for (&stage, &[begin, end]) in stages.iter().zip(passes) {
-        // A device may begin a pass before the one ahead has drained. That time is counted once.
-        times[Stage::Transfer as usize] += duration(begin.saturating_sub(reached))?;
-        times[stage as usize] += duration(end.saturating_sub(begin.max(reached)))?;
+    // A pass lasts from the end of the one before. Devices stamp a beginning before that has drained, or as lavapipe
+    // does only after the first dispatch.
+    for (&stage, &[_, end]) in stages.iter().zip(passes) {
+        times[stage as usize] += duration(end.saturating_sub(reached))?;
         reached = reached.max(end);
     }
     Some(times)
@@ -190,8 +190,8 @@ mod tests {
     }
 
     #[test]
-    fn passes_are_summed_by_stage_and_overlaps_count_once() {
-        assert_eq!(micros(&[10, 20, 25, 55, 55, 60]), Some([15, 30, 5]));
+    fn passes_are_summed_by_stage_whether_they_overlap_or_leave_gaps() {
+        assert_eq!(micros(&[10, 20, 25, 55, 55, 60]), Some([15, 35, 0]));
         assert_eq!(micros(&[10, 20, 15, 55, 55, 60]), Some([15, 35, 0]));
     }
 

@@ -28,6 +28,7 @@ fn perform(path: impl AsRef<Path>, options: &SceneOptions, most_steps: u64) -> R
 fn a_fault_names_its_file_line_and_cause() {
     let folder = Folder::new();
     folder.write("ragged.csv", "1,2,3\n1,2\n");
+    folder.write("failed.csv", "1,2\n#VALUE!,2\n1,2\n");
     folder.write("commas.csv", "1,5;2,5\n1,5;2,5\n");
     let event = |keys: &str| format!("[[ragdoll]]\ncount = 2\n[[event]]\n{keys}");
     let twice = "action = \"despawn\"\nragdoll = 1\n[[event]]\naction = \"despawn\"\nragdoll = 1";
@@ -55,6 +56,7 @@ fn a_fault_names_its_file_line_and_cause() {
         ("[[collider]]\nshape = \"mesh\"\nfile = \"absent.glb\"", 3, &["absent.glb"]),
         ("[[collider]]\nshape = \"heightfield\"\nfile = \"ragged.csv\"", 3, &["ragged.csv: line 2"]),
         ("[[collider]]\nshape = \"heightfield\"\nfile = \"commas.csv\"", 3, &["commas.csv: line 1", "`1,5`"]),
+        ("[[collider]]\nshape = \"heightfield\"\nfile = \"failed.csv\"", 3, &["failed.csv: line 2", "#VALUE!"]),
         ("[[ragdoll]]\nmass = 0", 2, &["`mass`", "above 0"]),
         ("[[ragdoll]]\nassist = 2", 2, &["from 0 to 1"]),
         ("[[ragdoll]]\ncount = 1000000000", 2, &["250000"]),

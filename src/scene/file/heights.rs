@@ -43,7 +43,8 @@ fn rows(path: &Path) -> Result<(Vec<f32>, usize)> {
     let (mut heights, mut columns) = (Vec::new(), 0);
     for (number, line) in (1..).zip(text.lines()) {
         let fault = |cause: String| Error::file(path, Some(format!("line {number}")), cause);
-        let line = line.split('#').next().unwrap_or_default().trim();
+        // Not every `#` begins a comment: a spreadsheet writes `#VALUE!` for a cell that failed.
+        let line = line.split("# ").next().unwrap_or_default().trim();
         // One separator to a line, so that a decimal comma is refused and not taken for two numbers.
         let cells: Vec<&str> = match [';', '\t', ','].into_iter().find(|&separator| line.contains(separator)) {
             Some(separator) => line.trim_end_matches(separator).split(separator).map(str::trim).collect(),

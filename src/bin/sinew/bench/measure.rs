@@ -26,6 +26,8 @@ struct Canvas<'a> {
     gpu: &'a Gpu,
     stage: render::Stage,
     view: wgpu::TextureView,
+    /// The first picture compiles shaders.
+    has_drawn: bool,
 }
 
 impl<'a> Bench<'a> {
@@ -55,7 +57,7 @@ impl<'a> Bench<'a> {
         let spent = began.elapsed();
         session.world.set_profiling(false);
         let mut row = steps_row(scene, &mut session, waits);
-        row.readback_ms = repeated(|| timed(|| session.readings().map(drop)))?;
+        row.readback_ms = repeated(false, || timed(|| session.readings().map(drop)))?;
         if let Some(canvas) = &mut self.canvas {
             canvas.time(scene, &mut session, &mut row)?;
         }
@@ -107,13 +109,13 @@ impl<'a> Canvas<'a> {
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
             view_formats: &[],
         });
-        Ok(Self { gpu, stage: stage(gpu)?, view: texture.create_view(&Default::default()) })
+        Ok(Self { gpu, stage: stage(gpu)?, view: texture.create_view(&Default::default()), has_drawn: false })
     }
 
     /// Adds the drawing to a row, and the CPU back end's upload. A crowd too large for the device has neither.
     fn time(&mut self, scene: &Scene, session: &mut Session, row: &mut Row) -> Result<()> {
         let Ok(mut scenery) = Scenery::new(self.gpu, session) else { return Ok(()) };
-        let upload = repeated(|| {
+        let upload = repeated(false, || {
             // This makes the picture stale, so that it is posed again.
             session.world.run(0)?;
             timed(|| scenery.update(&mut session.world).and_then(|()| finish(self.gpu, None)))
@@ -125,7 +127,8 @@ impl<'a> Canvas<'a> {
         let (meshes, props) = (scenery.meshes(), scenery.props(&session.world));
         let shot = Shot::new(framing.viewpoint(session.time(), PICTURE_SIZE), &meshes).props(&props);
         let shot = shot.floor(scene.settings().floor.map(f64::from));
-        row.draw_ms = repeated(|| {
+        let is_warm = std::mem::replace(&mut self.has_drawn, true);
+        row.draw_ms = repeated(is_warm, || {
             timed(|| {
                 let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
                 self.stage.draw(&mut encoder, &self.view, &shot)?;
@@ -147,9 +150,11 @@ fn timed(work: impl FnOnce() -> Result<()>) -> Result<Duration> {
     work().map(|()| started.elapsed())
 }
 
-/// The median in ms of up to nine tries after a first, or of fewer if they are slow.
-fn repeated(mut attempt: impl FnMut() -> Result<Duration>) -> Result<Option<f64>> {
-    attempt()?;
+/// The median in ms of up to nine tries, or of fewer if they are slow. Unless it is warm, one more goes first.
+fn repeated(is_warm: bool, mut attempt: impl FnMut() -> Result<Duration>) -> Result<Option<f64>> {
+    if !is_warm {
+        attempt()?;
+    }
     let mut times = Vec::new();
     while times.len() < 9 && times.iter().sum::<Duration>() < Duration::from_millis(100) {
         times.push(attempt()?);

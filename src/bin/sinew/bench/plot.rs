@@ -90,11 +90,10 @@ fn write_svg(out: &mut Formatter<'_>, report: &Report) -> fmt::Result {
                 )?;
             }
             legend += 20.0;
-            writeln!(
-                out,
-                r#"<path d="{line}M{} {legend}h28" fill="none" stroke-width="2" stroke-dasharray="{dashes}"/></g>"#,
-                RIGHT + 16.0
-            )?;
+            for path in [line, format!("M{} {legend}h28", RIGHT + 16.0)] {
+                writeln!(out, r#"<path d="{path}" fill="none" stroke-width="2" stroke-dasharray="{dashes}"/>"#)?;
+            }
+            writeln!(out, "</g>")?;
             let label = format!("{}, {}", escaped(&first.scene), report.backend_label(backend));
             writeln!(out, r#"<text x="{}" y="{}">{label}</text>"#, RIGHT + 52.0, legend + 4.0)?;
         }
