@@ -114,6 +114,7 @@ impl Stage {
     }
 
     pub(crate) fn of_name(name: &str) -> Self {
+        let name = name.trim_start_matches("particle_");
         let found = KERNELS.iter().find(|(_, prefixes)| prefixes.iter().any(|prefix| name.starts_with(prefix)));
         found.map_or(Self::Integrate, |&(stage, _)| stage)
     }
