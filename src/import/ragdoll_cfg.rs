@@ -114,6 +114,9 @@ fn commands(line: &str) -> Parsed<Vec<Vec<String>>> {
 }
 
 fn usual_arguments(name: &str, arguments: &[String]) -> Parsed<usize> {
+    if name.starts_with('#') {
+        return Err("a comment starts with `//`, not with `#`".into());
+    }
     let Some(&(_, usual, most)) = COMMANDS.iter().find(|(known, ..)| *known == name) else {
         let known = COMMANDS.map(|(name, ..)| name).join(", ");
         return Err(format!("`{name:.40}` is not a ragdoll command, and scripting is not supported; use {known}"));

@@ -184,14 +184,11 @@ impl<'a> Figure<'a> {
                 (0.5 * self.positions[from].distance(self.positions[to])).hypot(girth + radius)
             };
             let (upper_ball, lower_ball) = (ball(waist, neck), ball(waist, hips[0]));
-            for (center, distance) in
-                [(waist, upper_ball.max(lower_ball)), (neck, upper_ball), (hips[0], 0.9 * lower_ball)]
-            {
-                self.keep_apart(arm.end, center, distance);
+            let balls = [(waist, upper_ball.max(lower_ball)), (hips[0], 0.9 * lower_ball), (hips[1], 0.9 * lower_ball)];
+            for particle in [arm.end, arm.hinge[0], arm.hinge[1]] {
+                balls.into_iter().for_each(|(center, distance)| self.keep_apart(particle, center, distance));
             }
-            self.keep_apart(arm.end, hips[1], 0.9 * lower_ball);
-            arm.hinge.into_iter().for_each(|elbow| self.keep_apart(elbow, waist, 0.9 * upper_ball));
-            self.keep_apart(arm.hinge[1], neck, upper_ball);
+            [arm.end, arm.hinge[1]].into_iter().for_each(|particle| self.keep_apart(particle, neck, upper_ball));
         }
         self.bind_bones();
     }
