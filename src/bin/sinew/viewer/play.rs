@@ -73,7 +73,9 @@ impl Play {
     }
 
     fn command_all(&mut self, command: impl Fn(&mut sinew::Ragdoll<'_>) -> Result<()>) -> Result<()> {
-        let ragdolls: Vec<RagdollId> = self.session.world.ragdolls().collect();
+        let world = &self.session.world;
+        let has_muscles = |id: &RagdollId| world.rig(id.rig()).is_ok_and(|rig| rig.particles().is_none());
+        let ragdolls: Vec<RagdollId> = world.ragdolls().filter(has_muscles).collect();
         ragdolls.into_iter().try_for_each(|id| command(&mut self.session.world.ragdoll(id)?))
     }
 
