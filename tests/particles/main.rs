@@ -8,7 +8,6 @@ mod picture;
 mod reference;
 mod scenery;
 mod scenes;
-#[allow(dead_code, reason = "shared with the physics tests")]
 #[path = "../physics/support.rs"]
 mod support;
 
