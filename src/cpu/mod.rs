@@ -44,6 +44,8 @@ impl CpuWorld {
             count => count,
         };
         let builder = rayon::ThreadPoolBuilder::new().num_threads(count).thread_name(|index| format!("sinew-{index}"));
+        // Unoptimised, as in a host's debug build, the kernels' frames overflow the usual 2 MiB.
+        let builder = builder.stack_size(16 << 20);
         let threads = (count > 1)
             .then(|| builder.build())
             .transpose()
