@@ -15,7 +15,7 @@ use crate::{Capsule, Clip, Result, Rig, Transform};
 const TOLERANCE: f32 = 4e-4;
 /// How deep two limbs must be in each other to count as crossing, as a share of their radii together.
 const CROSSING_DEPTH: f32 = 0.05;
-const MOST_HALVINGS: u32 = 6;
+const MOST_HALVINGS: u32 = 9;
 /// How long before a key the clip is sampled to see whether it steps there.
 const STEP_PROBE_SECONDS: f32 = 2e-5;
 
@@ -138,7 +138,7 @@ impl Baker<'_> {
             let mixed = start.1.iter().zip(end.1).map(mix).collect();
             self.distance(&mixed, &self.frame(start.0 + share * (end.0 - start.0))) > TOLERANCE
         };
-        if halvings == 0 || end.0 - start.0 < 0.004 || !(strays(0.3) || strays(0.7)) {
+        if halvings == 0 || end.0 - start.0 < 0.0002 || !(strays(0.3) || strays(0.7)) {
             return self.push(end.0, end.1);
         }
         let time = 0.5 * (start.0 + end.0);
