@@ -97,7 +97,7 @@ fn adjust_particles(ragdoll: u32, command: Command) {
         let root = load_particle_root(root_rows(ragdoll));
         let goal = from_origin(load_origin(ragdoll).point, command.whole, command.part);
         let spring = command.numbers;
-        let grabbed = command.body | command.word * GRAB_ONE_STEP;
+        let grabbed = command.body | (command.word * GRAB_ONE_STEP);
         store_particle_root(root_rows(ragdoll), ParticleRoot(root.rotation, root.position, grabbed, goal, spring.x, spring.y, spring.z));
         change_flags(ragdoll, GRABBED, 0u);
     } else if command.kind == COMMAND_ACTIVATE {
