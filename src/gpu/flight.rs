@@ -140,12 +140,18 @@ impl Pulse {
     }
 
     pub fn check(&self, device: &wgpu::Device) -> Result<()> {
+        // Another thread's poll can finish the last check's mapping late, which also gets this one refused.
+        let is_lost = self.is_refused(device) && Self::new(device).is_refused(device);
+        if is_lost { Err(Error::Device("it was lost; restore a snapshot on a new one".into())) } else { Ok(()) }
+    }
+
+    fn is_refused(&self, device: &wgpu::Device) -> bool {
         // The buffer itself is invalid if the device was lost before it was made.
         let _scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
         let (sender, answer) = mpsc::sync_channel(1);
         self.0.map_async(wgpu::MapMode::Read, .., move |mapped| _ = sender.send(mapped.is_err()));
         let was_refused = answer.try_recv() == Ok(true);
         self.0.unmap();
-        if was_refused { Err(Error::Device("it was lost; restore a snapshot on a new one".into())) } else { Ok(()) }
+        was_refused
     }
 }

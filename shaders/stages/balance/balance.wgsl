@@ -74,6 +74,8 @@ fn balance(ragdoll: u32, whole: Whole, clip: Course) -> Course {
         announce(ragdoll, NEWS_LOST_BALANCE);
     }
 
+    // Lifted off the ground, it has nothing to step on.
+    if (stance.phase != PHASE_FALLING) & (stance.airborne_seconds > 0.4 * poise.pace) { stance.phase = PHASE_STANDING; }
     var course = clip;
     if stance.phase == PHASE_FALLING {
         brace(poise);

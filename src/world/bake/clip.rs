@@ -148,7 +148,8 @@ impl Baker<'_> {
     }
 
     fn note_crossings(&mut self, frame: &Frame) {
-        let (mut turns, mut capsules): (Vec<(Quat, Vec3)>, Vec<(usize, Capsule)>) = (Vec::new(), Vec::new());
+        let mut turns: Vec<(Quat, Vec3)> = Vec::new();
+        let mut capsules: Vec<(usize, Capsule)> = Vec::new();
         for (index, body) in self.rig.bodies().iter().enumerate() {
             let (rotation, shift) = body.parent().map_or((Quat::IDENTITY, Vec3::ZERO), |parent| turns[parent]);
             let (own, pivot) = (rotation * frame[index].rotation, self.rig.pivot(index));
