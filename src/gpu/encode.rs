@@ -6,7 +6,7 @@ use super::kernels::Kernels;
 use super::timer::Recording;
 use crate::profile::Stage;
 use crate::world::batch::{Batch, Op, Phase, Source, Space};
-use crate::world::layout::{Kernel, Params, WORKGROUP_LANES};
+use crate::world::layout::{Kernel, Params};
 
 pub struct Dispatch {
     kernel: Kernel,
@@ -23,11 +23,12 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(batch: &Batch, alignment: u32) -> Self {
+    pub fn new(batch: &Batch, alignment: u32, workgroup_lanes: u32) -> Self {
         let mut params = Vec::new();
         let stride = size_of::<Params>().next_multiple_of(alignment as usize);
-        let of_op =
-            |op: &Op| if let Op::Phase(phase) = op { dispatches(phase, &mut params, stride) } else { Vec::new() };
+        let of_op = |op: &Op| {
+            if let Op::Phase(phase) = op { dispatches(phase, &mut params, stride, workgroup_lanes) } else { Vec::new() }
+        };
         Self { dispatches: batch.ops.iter().map(of_op).collect(), params }
     }
 
@@ -89,7 +90,7 @@ impl Plan {
 
 /// A list's dispatch covers every slot in use, and the lanes beyond its ends return at once. That is cheaper than an
 /// indirect dispatch, which wgpu validates with a dispatch of its own.
-fn dispatches(phase: &Phase, bytes: &mut Vec<u8>, stride: usize) -> Vec<Dispatch> {
+fn dispatches(phase: &Phase, bytes: &mut Vec<u8>, stride: usize, workgroup_lanes: u32) -> Vec<Dispatch> {
     let mut dispatches = Vec::new();
     for (pass, run) in phase.passes.iter().flat_map(|pass| phase.runs.iter().map(move |run| (pass, run))) {
         let (params, count) = pass.for_run(run);
@@ -103,7 +104,7 @@ fn dispatches(phase: &Phase, bytes: &mut Vec<u8>, stride: usize) -> Vec<Dispatch
             poses_picture: phase.source == Source::Picture,
             pool: run.pool,
             params_offset: (bytes.len() - stride) as u32,
-            workgroups: [params.lanes.div_ceil(WORKGROUP_LANES), count],
+            workgroups: [params.lanes.div_ceil(workgroup_lanes), count],
         });
     }
     dispatches

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use crate::world::layout::{Kernel, Params};
+use crate::world::layout::{Kernel, Params, WORKGROUP_LANES};
 
 /// The simulation shaders, joined by `build/main.rs`.
 pub const SIMULATION_WGSL: &str = include_str!(concat!(env!("OUT_DIR"), "/simulation.wgsl"));
@@ -15,6 +15,7 @@ const READ_ONLY_BINDINGS: [u32; 2] = [0, 2];
 pub struct Kernels {
     device: wgpu::Device,
     module: wgpu::ShaderModule,
+    pub workgroup_lanes: u32,
     pub params_layout: wgpu::BindGroupLayout,
     pub step_layout: wgpu::BindGroupLayout,
     pub picture_layout: wgpu::BindGroupLayout,
@@ -37,11 +38,15 @@ impl Kernels {
             entry(binding, wgpu::BufferBindingType::Storage { read_only: READ_ONLY_BINDINGS.contains(&binding) }, None)
         };
         let params = entry(0, wgpu::BufferBindingType::Uniform, wgpu::BufferSize::new(size_of::<Params>() as u64));
+        let workgroup_lanes = workgroup_lanes(device);
+        let source =
+            SIMULATION_WGSL.replace("@workgroup_size(WORKGROUP_LANES)", &format!("@workgroup_size({workgroup_lanes})"));
         Self {
             device: device.clone(),
+            workgroup_lanes,
             module: device.create_shader_module(wgpu::ShaderModuleDescriptor {
                 label: Some("sinew simulation"),
-                source: wgpu::ShaderSource::Wgsl(SIMULATION_WGSL.into()),
+                source: wgpu::ShaderSource::Wgsl(source.into()),
             }),
             params_layout: layout("sinew params", &[params]),
             step_layout: layout("sinew step", &STEP_BINDINGS.map(storage)),
@@ -70,4 +75,11 @@ impl Kernels {
             })
         })
     }
+}
+
+/// A software adapter pays in full for a workgroup's idle lanes, and gives each workgroup one core. So it gets
+/// workgroups of one SIMD vector, provided that a dispatch can have enough of those for all that its buffers hold.
+fn workgroup_lanes(device: &wgpu::Device) -> u32 {
+    let is_software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+    if is_software && super::buffers::binding_bytes(device) <= 512 << 20 { 8 } else { WORKGROUP_LANES }
 }

@@ -184,7 +184,8 @@ impl GpuWorld {
         outgrown.extend(self.buffers.make_room(&self.world, &batch));
         self.buffers.bind(&self.kernels);
 
-        let plan = Plan::new(&batch, self.device.limits().min_uniform_buffer_offset_alignment);
+        let plan =
+            Plan::new(&batch, self.device.limits().min_uniform_buffer_offset_alignment, self.kernels.workgroup_lanes);
         let data: &[u8] = bytemuck::cast_slice(&batch.data);
         let result_bytes = u64::from(batch.result_rows.max(1)) * ROW_BYTES;
         let sizes = [data.len() as u64, plan.params.len() as u64, result_bytes];
