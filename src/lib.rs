@@ -1,4 +1,8 @@
 //! Thousands of active ragdolls, simulated in WGSL compute passes or on the CPU.
+//!
+//! Make a [`GpuWorld`] on your wgpu device, or a `CpuWorld`. Both dereference to [`World`], where you add a [`Rig`] and
+//! its [`Clip`]s, [spawn](World::spawn) ragdolls and [command](Ragdoll) them. Call `advance` once a frame, and draw from
+//! the rig's [`Outputs`]. Units are metres, kilograms, seconds and radians; Y is up and characters face +Z.
 
 mod anim;
 mod convert;
@@ -43,3 +47,7 @@ pub use {glam, wgpu};
 #[cfg(all(doctest, feature = "cpu", feature = "render"))]
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingGuide;
+
+#[cfg(all(doctest, feature = "import", feature = "render"))]
+#[doc = include_str!("../README.md")]
+struct Readme;
