@@ -5,7 +5,6 @@ mod host;
 mod limits;
 mod outputs;
 #[path = "../physics/support.rs"]
-#[allow(dead_code, reason = "the physics tests use the rest")]
 mod physics;
 mod pixels;
 mod poses;

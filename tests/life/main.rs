@@ -12,6 +12,5 @@ mod random;
 mod snapshots;
 mod springs;
 mod states;
-#[allow(dead_code, reason = "shared with the physics tests")]
 #[path = "../physics/support.rs"]
 mod support;

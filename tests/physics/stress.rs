@@ -77,7 +77,7 @@ fn scenery(make: &dyn Fn(Settings) -> AnyWorld, effort: Effort) {
 /// A light link between heavy ones, a hundredth of their mass.
 fn lopsided_chain() -> Rig {
     let link = |k: usize| {
-        let (top, mass) = (2.0 - 0.4 * k as f32, if k % 2 == 0 { 30.0 } else { 0.3 });
+        let (top, mass) = (2.0 - 0.4 * k as f32, if k.is_multiple_of(2) { 30.0 } else { 0.3 });
         let body =
             Body::builder(format!("link_{k}")).capsule([0.0, top - 0.08, 0.0], [0.0, top - 0.32, 0.0], 0.07).mass(mass);
         if k == 0 {
