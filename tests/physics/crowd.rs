@@ -162,7 +162,7 @@ fn ragdolls_spawned_at_one_point_part_gently() {
 #[test]
 #[ignore = "full size"]
 fn two_hundred_spawned_at_one_point_part_gently() {
-    check_spawn_at_one_point(200, 600);
+    check_spawn_at_one_point(200, 1200);
 }
 
 #[test]

@@ -120,8 +120,10 @@ fn inherit_impulses(ragdoll: u32, body: i32) {
         if touch.key == 0u { break; }
         for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
             if u32(slot) >= count { break; }
-            if get_contact_impulse(contact(body, slot)).link == touch.key {
-                set_contact_impulse(contact(body, slot), ContactImpulse(touch.impulse, touch.key));
+            // It is the same contact when the other body has fallen asleep or woken. Starting it anew would jolt a heap.
+            let key = get_contact_impulse(contact(body, slot)).link;
+            if (key | UNYIELDING_KEY) == (touch.key | UNYIELDING_KEY) {
+                set_contact_impulse(contact(body, slot), ContactImpulse(touch.impulse, key));
             }
         }
     }
