@@ -1,4 +1,4 @@
-// Carries out the host's commands: one lane for each ragdoll that has any. `src/world/ragdoll.rs` writes them.
+// Carries out the host's commands: one lane for each ragdoll that has any. `src/world/ragdoll/` writes them.
 // Each family of commands has a kernel of its own, since a driver's compile time grows much faster than a kernel does.
 
 fn stage_place(ragdoll: u32, unused: i32) {
