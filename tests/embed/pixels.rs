@@ -29,7 +29,8 @@ fn a_blasted_ragdoll_appears_where_it_landed() {
         let mut stage = Stage::new(device, queue, wgpu::TextureFormat::Rgba8UnormSrgb).unwrap();
         let mut drawn_from = |viewpoint: Viewpoint| -> Vec<Vec2> {
             let rgba = stage.capture(&Shot::new(viewpoint, &[(&model, &outputs)]), SIZE).unwrap();
-            let red = (0..).zip(rgba.as_chunks::<4>().0).filter(|(_, [r, g, b, _])| r / 2 > *g.max(b));
+            // The backdrop is bluish, and the tint leaves even a highlight on dark cloth redder than grey.
+            let red = (0..).zip(rgba.as_chunks::<4>().0).filter(|(_, [r, g, b, _])| r.saturating_sub(*g.max(b)) > 20);
             red.map(|(at, _)| Vec2::new((at % SIZE[0]) as f32, (at / SIZE[0]) as f32) + 0.5).collect()
         };
         let above = |target: DVec3| Viewpoint::new(target + DVec3::new(0.0, 5.0, 1.0), target);
