@@ -32,6 +32,13 @@ fn gradient([p, q, r]: [DVec3; 3], axis: DVec3) -> [DVec3; 3] {
     [-at_q - at_r, at_q, at_r].map(|lever| lever / normal.length_squared())
 }
 
+/// Tolerances scale with this.
+fn largest_extent(rig: &Rig) -> f32 {
+    let spheres = || rig.bodies().iter().map(|body| body.capsules()[0]);
+    let high = spheres().fold(Vec3::MIN, |high, sphere| high.max(sphere.a + sphere.radius));
+    (high - spheres().fold(Vec3::MAX, |low, sphere| low.min(sphere.a - sphere.radius))).max_element()
+}
+
 struct Reference<'a> {
     rig: &'a Rig,
     particles: &'a Particles,
@@ -65,7 +72,7 @@ impl<'a> Reference<'a> {
     }
 
     fn touches(&self, particle: usize) -> bool {
-        self.gap(particle) < TOUCH_GAP * f64::from(self.rig.height()) / 1.8
+        self.gap(particle) < TOUCH_GAP * f64::from(largest_extent(self.rig)) / 1.8
     }
 
     fn step(&mut self) {
@@ -218,7 +225,40 @@ fn the_preset_stays_within_a_millimetre_through_a_tumbling_landing() {
 }
 
 #[test]
-#[ignore = "known to fail: with Red Eclipse's rig or Tesseract's tuning, some landings part from it by up to 11 mm"]
+#[ignore = "known to fail: a few landings of Red Eclipse's rig part from it by up to 11 mm"]
 fn every_rig_stays_within_a_millimetre_through_a_tumbling_landing() {
     every_rig_keeps_parity(|rig| thrown_from(0.3, rig));
+}
+
+/// Why the test above fails. In some landings, noise the size of f32 rounding takes the reference itself millimetres
+/// off its course. Only those may part from it.
+#[test]
+fn a_landing_parts_from_the_reference_only_where_rounding_decides_it() {
+    const NOISE: f64 = 5e-7;
+    on_both(|make| {
+        for tuning in [ParticleTuning::EARTH, ParticleTuning::TESSERACT] {
+            let settings = settings(|settings| settings.particles = tuning.clone());
+            for rig in corpus_rigs().iter().chain([&preset()]) {
+                for spawn in thrown_from(0.3, rig) {
+                    if parity(make, rig, &tuning, &[spawn]).0 < 1e-3 {
+                        continue;
+                    }
+                    let mut world = make(settings.clone());
+                    let pool = world.add_rig(rig, 1).unwrap();
+                    world.spawn(pool, spawn).unwrap();
+                    let (start, mut random) = (run_and_read(&mut world, 0).remove(0), Random(1));
+                    let mut bodies: Vec<_> = (0..32).map(|_| Reference::new(rig, &settings, &start)).collect();
+                    let mut spread = 0.0f64;
+                    for _ in 0..30 {
+                        let places = bodies[1..].iter_mut().flat_map(|body| &mut body.now);
+                        places.for_each(|place| *place += random.direction().as_dvec3() * NOISE);
+                        bodies.iter_mut().for_each(Reference::step);
+                        spread = bodies.iter().map(|body| apart(&body.now, &bodies[0].now)).fold(spread, f64::max);
+                    }
+                    println!("with noise, the reference parts from itself by {:.1} mm", spread * 1e3);
+                    assert!(spread > 1e-3);
+                }
+            }
+        }
+    });
 }
