@@ -1,7 +1,7 @@
 //! Runs a phase's kernels over blocks of lanes, on as many threads as there are.
 //!
 //! A GPU takes every ragdoll through one kernel before the next. A CPU does better to take one block through all the
-//! kernels while its scratch is in the cache. Only blocks whose ragdolls have neighbours must wait for each other.
+//! kernels while its scratch is in the cache. Only the blocks of one island must wait for each other.
 
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
@@ -11,13 +11,14 @@ use fearless_simd::Level;
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
+use super::islands::{self, Member};
 use super::lanes::{CROWDED, Far, Lanes, WideRow};
 use super::memory::Memory;
 use super::rows::MOST_LANES;
 use super::stopwatch::Stopwatch;
 use super::vectors::{Mask, Words};
 use crate::world::batch::{Pass, Phase, Run, Source};
-use crate::world::layout::{DOMAIN_TABLE, LIST_CHEAP, LIST_FULL, LIST_KINEMATIC};
+use crate::world::layout::{DOMAIN_TABLE, LIST_CHEAP, LIST_FULL, LIST_KINEMATIC, Params};
 use crate::{Error, Result};
 
 #[allow(unused, clippy::all, reason = "generated from the shaders")]
@@ -85,24 +86,35 @@ struct Block<'a, S: Simd> {
 
 impl<S: Simd> Engine for WideEngine<S> {
     fn run(&mut self, memory: &Memory, phase: &Phase, parallel: bool) {
-        let listed = |marks: &[u8]| -> Vec<Block<'_, S>> {
-            let lists = phase.runs.iter().flat_map(|run| marks.iter().map(move |&mark| (run, mark)));
-            lists.flat_map(|(run, mark)| Block::all(run, &take_list(memory, run, mark))).collect()
+        let listed = |marks: &[u8]| -> Vec<Member> {
+            let lists = (0..phase.runs.len()).flat_map(|run| marks.iter().map(move |&mark| (run, mark)));
+            lists.flat_map(|(run, mark)| take_list(memory, &phase.runs, run, mark)).collect()
+        };
+        let blocks = |members: &[Member]| -> Vec<Block<'_, S>> {
+            let of_list = |list: &[Member]| {
+                Block::all(&phase.runs[list[0].run], &list.iter().map(|member| member.row).collect::<Vec<u32>>())
+            };
+            members.chunk_by(|a, b| (a.run, a.mark) == (b.run, b.mark)).flat_map(of_list).collect()
         };
         let [full, cheap, kinematic] = [LIST_FULL, LIST_CHEAP, LIST_KINEMATIC].map(|list| list as u8 + 1);
         match phase.source {
             Source::Solved => {
-                let mut crowded = listed(&[full | CROWDED, cheap | CROWDED]);
+                let crowded = listed(&[full | CROWDED, cheap | CROWDED]);
+                let mut groups = islands::groups(memory, phase.runs[0].params.slots, crowded, S::u32s::LEN);
                 let segments: Vec<&[Pass]> = phase.passes.chunk_by(|_, next| !next.waits_for_crowd).collect();
-                for (index, passes) in segments.iter().enumerate() {
-                    each(&mut crowded, parallel, 1, |block| {
-                        self.solve(memory, block, passes, index + 1 == segments.len())
-                    });
-                }
-                each(&mut listed(&[full, cheap]), parallel, 1, |block| self.solve(memory, block, &phase.passes, true));
+                each(&mut groups, parallel, 1, |group| {
+                    let mut blocks = blocks(group);
+                    for (index, passes) in segments.iter().enumerate() {
+                        let is_last = index + 1 == segments.len();
+                        each(&mut blocks, parallel, 1, |block| self.solve(memory, block, passes, is_last));
+                    }
+                });
+                let mut alone = blocks(&listed(&[full, cheap]));
+                each(&mut alone, parallel, 1, |block| self.solve(memory, block, &phase.passes, true));
             }
             Source::Kinematic => {
-                each(&mut listed(&[kinematic]), parallel, 2, |block| self.run_block(memory, block, &phase.passes));
+                let mut blocks = blocks(&listed(&[kinematic]));
+                each(&mut blocks, parallel, 2, |block| self.run_block(memory, block, &phase.passes));
             }
             Source::Direct | Source::Picture => {
                 let mut blocks: Vec<_> =
@@ -143,15 +155,13 @@ fn items(memory: &Memory, run: &Run) -> Vec<u32> {
     (0..params.lanes).map(|lane| params.first + lane * params.stride).collect()
 }
 
-/// The addresses of the ragdolls that `enlist` gave this mark, which is taken off them.
-fn take_list(memory: &Memory, run: &Run, mark: u8) -> Vec<u32> {
-    let pool = &memory.pools[run.pool];
-    let marked = (0..run.params.lanes).zip(&pool.lists).filter(|(_, list)| list.load(Relaxed) == mark);
-    let take = |(slot, list): (u32, &std::sync::atomic::AtomicU8)| {
+/// The ragdolls that `enlist` gave this mark, which is taken off them.
+fn take_list<'a>(memory: &'a Memory, runs: &[Run], run: usize, mark: u8) -> impl Iterator<Item = Member> + use<'a> {
+    let (pool, Params { lanes, first_slot, .. }) = (&memory.pools[runs[run].pool], runs[run].params);
+    (0..lanes).zip(&pool.lists).filter(move |(_, list)| list.load(Relaxed) == mark).map(move |(slot, list)| {
         list.store(0, Relaxed);
-        pool.first_row + slot * pool.footprint.state
-    };
-    marked.map(take).collect()
+        Member { run, mark, slot: first_slot + slot, row: pool.first_row + slot * pool.footprint.state }
+    })
 }
 
 impl<'a, S: Simd> Block<'a, S> {

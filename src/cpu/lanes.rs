@@ -187,7 +187,10 @@ impl<S: Simd> Lanes<'_, S> {
 
     #[inline(always)]
     pub fn tally_word(self, on: Mask<S>, at: Words<S>) -> Words<S> {
-        self.tally(on, at, at, |word, _| word.load(Relaxed))
+        // Reading all the lanes costs less than the mispredicted end of a loop over those that are on.
+        let (tally, at) = (&self.far.memory.tally, at.chosen_by(on, self.word(0)));
+        let word = |lane: usize| tally.get(at.0[lane] as usize).map_or(0, |word| word.load(Relaxed));
+        Words(S::u32s::from_fn(self.simd, word))
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! The CPU back end: the shaders' own stages, translated by `build/simd/` to run one ragdoll in each SIMD lane.
 
 mod engine;
+mod islands;
 mod lanes;
 mod memory;
 mod rows;

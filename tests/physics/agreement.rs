@@ -1,6 +1,6 @@
 //! The two back ends against each other, and each against itself.
 
-use sinew::glam::Vec3;
+use sinew::glam::{Quat, Vec3};
 use sinew::{Character, CpuWorld, Playback, RagdollReading, Settings, Spawn, State};
 
 use crate::crowd::pile;
@@ -54,4 +54,23 @@ fn the_number_of_threads_changes_nothing() {
         (run_and_read(&mut world, 180), world.events().collect::<Vec<_>>())
     });
     assert!(one == two && one == five);
+}
+
+/// The CPU solves islands of touching ragdolls apart, in groups that depend on what else is in the world.
+#[test]
+fn other_heaps_change_nothing() {
+    let [alone, among_many] = [1, 12].map(|heaps: u32| {
+        let mut world: AnyWorld = Box::new(CpuWorld::new(Settings::default()).unwrap());
+        let id = world.add_rig(&humanoid(), 9 * heaps).unwrap();
+        for (layer, heap) in (0..9).flat_map(|layer| (0..heaps).map(move |heap| (layer as f32, heap as f32))) {
+            let lying = Quat::from_rotation_y(layer) * Quat::from_rotation_x(1.5);
+            world
+                .spawn(id, limp(Vec3::new(20.0 * heap, 0.3 + 0.4 * layer, 0.0) - lying * Vec3::Y).rotated(lying))
+                .unwrap();
+        }
+        let first_heap = run_and_read(&mut world, 90).into_iter().step_by(heaps as usize);
+        first_heap.map(|reading| reading.bodies).collect::<Vec<_>>()
+    });
+    assert!(alone == among_many);
+    assert!(alone.iter().flatten().any(|body| body.position.y > 0.5));
 }
