@@ -69,7 +69,7 @@ const KERNELS: [(Stage, &[&str]); 9] = [
     ),
     (Stage::Animate, &["animate", "follow"]),
     (Stage::Collide, &["neighbours", "nearby", "collide", "pair", "particle_collide"]),
-    (Stage::Balance, &["steady", "legs"]),
+    (Stage::Balance, &["steady", "balance", "legs", "assist"]),
     (Stage::Project, &["project"]),
     (Stage::Sweep, &["sweep", "exchange", "particle_solve"]),
     (Stage::Pose, &["show_"]),
@@ -114,7 +114,6 @@ impl Stage {
     }
 
     pub(crate) fn of_name(name: &str) -> Self {
-        let name = name.trim_start_matches("particle_");
         let found = KERNELS.iter().find(|(_, prefixes)| prefixes.iter().any(|prefix| name.starts_with(prefix)));
         found.map_or(Self::Integrate, |&(stage, _)| stage)
     }

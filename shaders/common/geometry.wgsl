@@ -57,6 +57,16 @@ fn box_distance(half: vec3f, point: vec3f) -> Distance {
     return Distance(direction_or(outside, face_normal), length(outside) + min(least_depth, 0.0));
 }
 
+struct Box {
+    center: vec3f,
+    half: vec3f,
+}
+
+// Around all that is within `reach` of a segment while it travels.
+fn swept_box(a: vec3f, b: vec3f, travel: vec3f, reach: f32) -> Box {
+    return Box(0.5 * (a + b + travel), 0.5 * (abs(b - a) + abs(travel)) + reach);
+}
+
 fn boxes_overlap(between: vec3f, half_sum: vec3f) -> bool {
     return all(abs(between) <= half_sum);
 }

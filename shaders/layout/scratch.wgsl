@@ -49,9 +49,14 @@ struct Progress {
     skipped: u32,
 }
 
+const ORDER_BALANCE: u32 = 1u;
+const ORDER_LEGS: u32 = 2u;
+const ORDER_ASSIST: u32 = 4u;
+
+// Which of the kernels after `steady` have work to do.
 //: scratch work
 struct Orders {
-    for_legs: u32,
+    kernels: u32,
 }
 
 // What restores the momenta that rebuilding the tree disturbed. Readers apply it, which spares a pass.
@@ -123,6 +128,14 @@ struct Pending {
 struct Moved {
     turn: vec4f,
     travel: vec3f,
+}
+
+// A subtree of a mesh that is near the ragdoll. Each body has room for one.
+//: scratch = Pending
+struct Patch {
+    center: vec3f,
+    node: u32,
+    half: vec3f,
 }
 
 // A symmetric 6x6 matrix [[angular, mixed], [mixed^T, linear]]: first the subtree's inertia, then the body's response
@@ -224,6 +237,16 @@ struct Drive {
     relief: f32,
 }
 
+// The box that the patches cover, in the mesh's frame. It is kept with the root, which has no drive.
+//: scratch = Drive
+struct Patchwork {
+    center: vec3f,
+    // 0 if there are no patches, or too many.
+    mesh: u32,
+    half: vec3f,
+    count: u32,
+}
+
 // The aim at the end of the step, as balance may have changed it.
 //: scratch limb
 struct Steer {
@@ -233,6 +256,22 @@ struct Steer {
     // Added to the PD terms, within the cap.
     torque: vec3f,
     stiffness: f32,
+}
+
+// Where the centre of mass should be. It is kept with the root, which has no joint to steer.
+//: scratch = Steer
+struct Course {
+    center: vec3f,
+    velocity: vec3f,
+    // Scales the assist.
+    help: f32,
+}
+
+// Where the animation has the centre of mass at the end of the step, also kept with the root.
+//: scratch = JointResponse
+struct WholeGoal {
+    center: vec3f,
+    velocity: vec3f,
 }
 
 // A lane's contact scratch is, for each body, its `contacts` records and then CONTACT_SLOTS times the `contact` ones.

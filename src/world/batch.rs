@@ -14,6 +14,7 @@ pub(crate) struct Outbox {
     pub poses: BTreeMap<(RigId, u32), Vec<Row>>,
     pub requests: Vec<Request>,
     pub keeps_contact_points: bool,
+    pub sums_collider_impulses: bool,
     /// Whether their sums go on from the batch before, because both are parts of one run.
     pub keeps_collider_impulses: bool,
     /// The first rows of each pool, from a snapshot.

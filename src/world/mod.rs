@@ -100,8 +100,10 @@ pub(crate) fn run_in_batches<B: Backend>(
     let requests = std::mem::take(&mut backend.outbox.requests);
     let keeps_contact_points = std::mem::take(&mut backend.outbox.keeps_contact_points);
     let whole_batches = steps.saturating_sub(1) / STEPS_PER_BATCH;
+    let sums_collider_impulses = backend.outbox.sums_collider_impulses;
     for _ in 0..whole_batches {
         run(backend, STEPS_PER_BATCH)?;
+        backend.outbox.sums_collider_impulses = sums_collider_impulses;
         backend.outbox.keeps_collider_impulses = true;
     }
     backend.outbox.requests.extend(requests);

@@ -183,6 +183,7 @@ impl World {
     /// This frame's readbacks together would not fit the device.
     pub fn read_collider_impulses(&mut self) -> Result<Readback<Vec<ColliderImpulse>>> {
         const ROWS: u32 = COLLIDER_IMPULSE_WORDS / 4;
+        self.outbox.sums_collider_impulses = true;
         self.request(u64::from(self.colliders.capacity() * ROWS), |recorder| {
             let colliders: Vec<(u32, u32)> = recorder.world.colliders.slots.iter().collect();
             let at = recorder.copy_tally(recorder.params.collider_impulses, recorder.params.collider_count * ROWS);

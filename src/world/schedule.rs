@@ -33,6 +33,9 @@ impl World {
         if outbox.keeps_contact_points {
             recorder.params.options |= OPTION_KEEP_CONTACT_POINTS;
         }
+        if outbox.sums_collider_impulses {
+            recorder.params.options |= OPTION_SUM_COLLIDER_IMPULSES;
+        }
         for (pool, rows) in outbox.state.iter().enumerate() {
             recorder.batch.write(Space::State, recorder.world.pools[pool].first_row, rows);
             let slots = rows.len() as u32 / recorder.world.pools[pool].footprint().state;
@@ -85,6 +88,7 @@ impl World {
         self.outbox.blasts.append(&mut newer.blasts);
         self.outbox.stirs.append(&mut newer.stirs);
         self.outbox.keeps_contact_points |= newer.keeps_contact_points;
+        self.outbox.sums_collider_impulses |= newer.sums_collider_impulses;
     }
 
     /// Has the next batch fill the table and clear the tally from nothing.
@@ -237,7 +241,11 @@ impl<'w> Recorder<'w> {
             slots.iter().filter(|run| !run.has_particles()).map(run).collect()
         };
         let settings = &self.world.settings;
-        self.batch.phase(Source::Solved, listed(LIST_FULL), solving(settings.substeps, settings.sweeps));
+        self.batch.phase(
+            Source::Solved,
+            listed(LIST_FULL),
+            solving(settings.substeps, settings.sweeps, self.params.collider_count > 0),
+        );
         self.batch.phase(Source::Kinematic, listed(LIST_KINEMATIC), following().into());
         over_slots(&mut self.batch, Kernel::Review, 0);
         over_slots(&mut self.batch, Kernel::Report, 0);
@@ -281,7 +289,7 @@ fn following() -> [Pass; 2] {
 }
 
 /// The passes of a simulated ragdoll's step.
-fn solving(substeps: u32, sweeps: u32) -> Vec<Pass> {
+fn solving(substeps: u32, sweeps: u32, has_colliders: bool) -> Vec<Pass> {
     let (per_body, per_ragdoll) =
         (|kernel| Pass::new(kernel, Over::Bodies), |kernel| Pass::new(kernel, Over::Ragdolls));
     let mut passes = vec![
@@ -289,11 +297,15 @@ fn solving(substeps: u32, sweeps: u32) -> Vec<Pass> {
         per_ragdoll(Kernel::Begin),
         per_body(Kernel::Load),
         per_ragdoll(Kernel::Nearby),
+        per_body(Kernel::CollideScenery),
         per_body(Kernel::Collide),
         per_ragdoll(Kernel::Steady),
+        per_ragdoll(Kernel::Balance),
         Pass::new(Kernel::Legs, Over::Count(2)),
+        per_ragdoll(Kernel::Assist),
         per_body(Kernel::Pair).after_crowd(),
     ];
+    passes.retain(|pass| has_colliders || pass.kernel != Kernel::CollideScenery);
     for substep in 0..substeps {
         let mut add = |pass: Pass| passes.push(pass.substep(substep));
         // Integrating reads the partners' mail, which projecting overwrites.

@@ -53,6 +53,29 @@ fn a_slide_over_a_flat_mesh_is_as_on_the_floor() {
     });
 }
 
+/// Only the first mesh near a ragdoll is searched by patches, so a decoy leaves the next to the plain search.
+#[test]
+fn the_shortcut_into_a_fine_mesh_changes_nothing() {
+    on_both(|make| {
+        let [direct, decoyed] = [500.0, 0.0].map(|decoy_x| {
+            let (rig, mut world, mut random) = (humanoid(), make(settings(|s| s.floor = None)), Random(6));
+            let corners = [-50.0, 50.0].map(|far| [Vec3::ZERO, Vec3::X, Vec3::Z].map(|corner| corner + far)).concat();
+            let decoy = Collider::mesh(&corners, &[[0, 1, 2], [3, 4, 5]]).unwrap();
+            world.add_collider(decoy.at([decoy_x, 0.0, 0.0])).unwrap();
+            let bumps: Vec<f32> = (0..81 * 81).map(|_| random.between(-0.05, 0.0)).collect();
+            let tilt = Quat::from_rotation_y(0.6) * Quat::from_rotation_x(0.1);
+            world.add_collider(Collider::heightfield(&bumps, 81, [0.2; 2]).unwrap().rotated(tilt)).unwrap();
+            let id = world.add_rig(&rig, 8).unwrap();
+            for index in 0..8 {
+                let place = grid_place(index, 8, 3.0) + Vec3::new(-3.0, 0.8, -3.0);
+                world.spawn(id, tumbling(&rig, place, &mut random).state(State::Limp)).unwrap();
+            }
+            run_and_read(&mut world, 70)
+        });
+        assert!(direct.iter().all(|reading| reading.summary.contacts > 0) && direct == decoyed);
+    });
+}
+
 #[test]
 fn a_body_rests_across_any_shape() {
     on_both(|make| {

@@ -42,20 +42,24 @@ struct Poise {
     clip_travels: bool,
 }
 
-fn balance(ragdoll: u32, whole: Whole, clip: Course) -> Course {
+fn stage_balance(ragdoll: u32, unused: i32) {
+    if read_biped_bodies(params.rig).chest < 0 { return; }
+    if !has(get_orders(WORK).kernels, ORDER_BALANCE) { return; }
+    let whole = load_whole(ragdoll);
+    let clip = get_course(limb(0));
     let info = read_rig_info(params.rig);
     let root = load_root(ragdoll);
     var stance = load_stance(ragdoll);
     var poise = sense(ragdoll, whole, root, stance);
-    let load = poise.left.footing.load + poise.right.footing.load;
+    let load = poise.left.load + poise.right.load;
     let is_grounded = load > 0.02 * poise.weight;
     stance.airborne_seconds = select(stance.airborne_seconds + params.dt, 0.0, is_grounded);
     stance.capture_point = poise.capture_point.xz;
     if is_grounded {
-        let felt = poise.left.footing.normal * poise.left.footing.load + poise.right.footing.normal * poise.right.footing.load;
+        let felt = footing_of(ragdoll, 0).normal * poise.left.load + footing_of(ragdoll, 1).normal * poise.right.load;
         stance.ground_normal = normalize(mix(stance.ground_normal, felt / load, min(12.0 * params.dt, 1.0)));
     }
-    let moves_feet = moves_foot(poise.left, root, poise.size) | moves_foot(poise.right, root, poise.size);
+    let moves_feet = moves_foot(0, poise.left, root, poise.size) | moves_foot(1, poise.right, root, poise.size);
     let travels = moves_feet | (dot(root.velocity, root.velocity) > 0.0025 * poise.size);
     let flags = get_setup(WORK).flags;
     if !has(flags, STAGGERS) & (travels | (stance.hesitation == 0.0)) { stance.travel_seconds = select(max(stance.travel_seconds - params.dt, 0.0), TRAVEL_SECONDS, travels); }
@@ -76,10 +80,10 @@ fn balance(ragdoll: u32, whole: Whole, clip: Course) -> Course {
 
     // Lifted off the ground, it has nothing to step on.
     if (stance.phase != PHASE_FALLING) & (stance.airborne_seconds > 0.4 * poise.pace) { stance.phase = PHASE_STANDING; }
-    var course = clip;
+    store_stance(ragdoll, stance);
     if stance.phase == PHASE_FALLING {
         brace(poise);
-        course.help = 0.0;
+        set_course(limb(0), Course());
     } else if clip_stands & ((stance.airborne_seconds < 0.15 * poise.pace) | (stance.phase == PHASE_STEPPING)) {
         let is_off_course = (astray > STAGGER_DISTANCE * leeway + hurry) | (poise.uprightness < STAGGER_TILT);
         if poise.clip_travels & !has(flags, STAGGERS) & !(is_off_course & is_grounded) {
@@ -88,13 +92,9 @@ fn balance(ragdoll: u32, whole: Whole, clip: Course) -> Course {
             follow_ground(ragdoll, poise, Root(root.rotation, root.position + slack, root.velocity, root.spin), stance.ground_normal);
         } else if is_grounded | (load_vigour(ragdoll).support > 0.0) | has(flags, STAGGERS) {
             if poise.clip_travels { change_flags(ragdoll, STAGGERS, 0u); }
-            let standing = stand(ragdoll, poise, stance, clip);
-            stance = standing.stance;
-            course = standing.course;
+            stand(ragdoll, poise, stance, clip);
         }
     }
-    store_stance(ragdoll, stance);
-    return course;
 }
 
 fn sense(ragdoll: u32, whole: Whole, root: Root, stance: Stance) -> Poise {
@@ -132,8 +132,8 @@ fn excess_angular_momentum(whole: Whole) -> vec3f {
     return total;
 }
 
-fn moves_foot(foot: Foot, root: Root, size: f32) -> bool {
-    let speed = foot.goal.velocity.linear;
+fn moves_foot(side: i32, foot: Foot, root: Root, size: f32) -> bool {
+    let speed = foot_goal(side).velocity.linear;
     return (dot(speed, speed) > 0.04 * size) | (foot.goal_sole.y - root.position.y > 0.06 * size);
 }
 
@@ -143,9 +143,9 @@ fn height_on_plane(point: vec3f, normal: vec3f, at: vec3f) -> f32 {
 
 // Plays a travelling clip over the ground that the feet have felt: the root rides on it, and the legs reach for it.
 fn follow_ground(ragdoll: u32, poise: Poise, start: Root, normal: vec3f) {
-    let load = poise.left.footing.load + poise.right.footing.load;
+    let load = poise.left.load + poise.right.load;
     if load <= 0.0 { return; }
-    let point = (poise.left.footing.point * poise.left.footing.load + poise.right.footing.point * poise.right.footing.load) / load;
+    let point = (footing_of(ragdoll, 0).point * poise.left.load + footing_of(ragdoll, 1).point * poise.right.load) / load;
     let pelvis = get_goal(limb(0));
     var root = start;
     let rise = height_on_plane(point, normal, pelvis.anchor) - root.position.y;
@@ -154,20 +154,20 @@ fn follow_ground(ragdoll: u32, poise: Poise, start: Root, normal: vec3f) {
     store_root(ragdoll, root);
 
     for (var side = 0; side < 2; side++) {
-        var foot = poise.left;
-        if side == 1 { foot = poise.right; }
+        let foot = foot_of(ragdoll, side);
+        let goal = foot_goal(side);
         // The faster a foot goes, the more it keeps clear of the ground: it is lifted, and it is reached for from the
         // height and attitude that the pelvis truly has.
-        let swinging = saturate(length(level(foot.goal.velocity.linear)) * poise.pace / poise.size - 0.3);
-        let felt = height_on_plane(select(point, foot.footing.point, foot.footing.load > 0.0), normal, foot.goal_sole);
+        let swinging = saturate(length(level(goal.velocity.linear)) * poise.pace / poise.size - 0.3);
+        let felt = height_on_plane(select(point, footing_of(ragdoll, side).point, foot.load > 0.0), normal, foot.goal_sole);
         let lift = (felt - start.position.y) + swinging * min(roughness + 0.003 * poise.size, 0.06 * poise.size);
-        let next_ankle = Placement(compose(arc_between(UP, normal), foot.goal.rotation), foot.goal.anchor + UP * lift);
+        let next_ankle = Placement(compose(arc_between(UP, normal), goal.rotation), goal.anchor + UP * lift);
         let clip_pelvis = step_earlier(Placement(pelvis.rotation, pelvis.anchor), pelvis.velocity);
         let actual = get_placement(limb(0));
         let sag = min(actual.anchor.y - clip_pelvis.anchor.y, 0.0);
         let turn = level(turn_between(clip_pelvis.rotation, actual.rotation)) * swinging;
         let next_pelvis = Placement(turned(pelvis.rotation, turn), pelvis.anchor + UP * sag * swinging * 0.7);
-        let ankle = step_earlier(next_ankle, foot.goal.velocity);
+        let ankle = step_earlier(next_ankle, goal.velocity);
         order_leg(side, LegPath(step_earlier(next_pelvis, pelvis.velocity), next_pelvis, ankle, next_ankle), LegLoad(vec3f(), vec3f(), vec3f(), 1.0, 0.0));
     }
 }

@@ -10,20 +10,27 @@ struct Foot {
     // Level, toward the toes.
     forward: vec3f,
     half_sole: vec2f,
-    footing: Footing,
-    goal: Goal,
+    load: f32,
     goal_sole: vec3f,
+}
+
+// These two are read where they are used, since holding them for both feet would take forty registers.
+fn footing_of(ragdoll: u32, side: i32) -> Footing {
+    return load_footing(ragdoll + u32(side * FOOTING_SIZE));
+}
+
+fn foot_goal(side: i32) -> Goal {
+    return get_goal(limb(rig_leg(side).foot));
 }
 
 fn foot_of(ragdoll: u32, side: i32) -> Foot {
     let leg = rig_leg(side);
     let placement = get_placement(limb(leg.foot));
-    let goal = get_goal(limb(leg.foot));
+    let goal = foot_goal(side);
     // Found from the foot's side, which stays level when it is up on its toes.
     let forward = direction_or(cross(rotate(placement.rotation, vec3f(1.0, 0.0, 0.0)), UP), vec3f(0.0, 0.0, 1.0));
     let sole = placement.anchor + forward * leg.sole.z + cross(UP, forward) * leg.sole.x + UP * leg.sole.y;
-    let footing = load_footing(ragdoll + u32(side * FOOTING_SIZE));
-    return Foot(placement.anchor, sole, forward, leg.half_sole, footing, goal, goal.anchor + rotate(goal.rotation, leg.sole));
+    return Foot(placement.anchor, sole, forward, leg.half_sole, footing_of(ragdoll, side).load, goal.anchor + rotate(goal.rotation, leg.sole));
 }
 
 // The nearest to a level offset from the middle of the sole that stays on it.
@@ -82,7 +89,7 @@ fn reach_with_leg(side: i32, pelvis: Placement, ankle: Placement) -> LegPose {
 fn order_leg(side: i32, path: LegPath, load: LegLoad) {
     set_leg_path(limb(rig_leg(side).thigh), path);
     set_leg_load(limb(rig_leg(side).thigh), load);
-    set_orders(WORK, Orders(1u));
+    set_orders(WORK, Orders(ORDER_LEGS | ORDER_ASSIST));
 }
 
 // Turns what balance ordered into the legs' aims and torques. One invocation per leg.
@@ -90,7 +97,7 @@ fn order_leg(side: i32, path: LegPath, load: LegLoad) {
 // PD holds the leg's shape, and the force goes through the transposed Jacobian: each joint gives the moment of
 // everything below it. All of it is joint torque, equal and opposite on two bodies.
 fn stage_legs(ragdoll: u32, side: i32) {
-    if get_orders(WORK).for_legs == 0u { return; }
+    if !has(get_orders(WORK).kernels, ORDER_LEGS) { return; }
     let leg = rig_leg(side);
     let path = get_leg_path(limb(leg.thigh));
     let order = get_leg_load(limb(leg.thigh));

@@ -27,11 +27,6 @@ const TWO_FOOT_EFFORT: f32 = 2.4;
 // No step starts while the pelvis tips faster than this.
 const THROWN_SPIN: f32 = 4.5;
 
-struct Standing {
-    stance: Stance,
-    course: Course,
-}
-
 // A point shared between the feet.
 struct Pressure {
     left_share: f32,
@@ -57,7 +52,7 @@ fn clip_spread(poise: Poise) -> vec3f {
     return select(level(poise.left.goal_sole - poise.right.goal_sole), upright, poise.clip_travels);
 }
 
-fn stand(ragdoll: u32, poise: Poise, before: Stance, clip: Course) -> Standing {
+fn stand(ragdoll: u32, poise: Poise, before: Stance, clip: Course) {
     var stance = next_phase(ragdoll, poise, before);
     let staggers = has(load_status(ragdoll).flags, STAGGERS);
     stance.crouch = saturate(stance.crouch + params.dt / poise.pace * select(-1.5, 5.0, staggers & (stance.steady_seconds < 0.3)));
@@ -84,6 +79,7 @@ fn stand(ragdoll: u32, poise: Poise, before: Stance, clip: Course) -> Standing {
         let goes_to = select(rest_point, level(poise.center), stance.phase == PHASE_STEPPING);
         course = Course(goes_to + UP * (course.center.y - CROUCH * poise.size * stance.crouch), vec3f(), clip.help);
     }
+    set_course(limb(0), course);
     var lift = 0.0;
     if course.help > 0.0 { lift = assist_pull(Whole(poise.center, 0.0, poise.velocity, 0.0), course).y; }
 
@@ -92,20 +88,19 @@ fn stand(ragdoll: u32, poise: Poise, before: Stance, clip: Course) -> Standing {
         swing = plan_swing(poise, stance, level(pressure.total));
         stance.swing = swing.path;
     }
-    order_legs(poise, stance, pressure, swing, -params.gravity.y - lift);
-    return Standing(stance, course);
+    store_stance(ragdoll, stance);
+    order_legs(ragdoll, poise, stance, pressure, swing, -params.gravity.y - lift);
 }
 
 fn next_phase(ragdoll: u32, poise: Poise, before: Stance) -> Stance {
     var stance = before;
     stance.seconds += params.dt;
-    let swinging_load = select(poise.right.footing.load, poise.left.footing.load, stance.foot == 0u);
+    let swinging_load = select(poise.right.load, poise.left.load, stance.foot == 0u);
     if stance.phase == PHASE_STEPPING {
         let progress = stance.seconds / stance.step_seconds;
         if ((progress < 0.45) | (swinging_load < 0.05 * poise.weight)) & (progress < 2.0) { return stance; }
         stance.phase = PHASE_STANDING;
         stance.seconds = 0.0;
-        store_stance(ragdoll, stance);
         announce(ragdoll, NEWS_STEPPED);
         return stance;
     }
@@ -208,7 +203,7 @@ fn pelvis_height(side: i32, pelvis: Placement, ankle: vec3f, reach: f32) -> f32 
     return ankle.y + sqrt(max(reach * reach - dot(spread, spread), 0.5 * reach * reach)) - hip.y;
 }
 
-fn order_legs(poise: Poise, stance: Stance, pressure: Pressure, swing: Swing, gravity: f32) {
+fn order_legs(ragdoll: u32, poise: Poise, stance: Stance, pressure: Pressure, swing: Swing, gravity: f32) {
     // The pelvis is asked to be where it is and to go on as it goes, so the legs leave the level motion to the force.
     // They do hold its height and its attitude.
     let goal = get_goal(limb(0));
@@ -247,20 +242,19 @@ fn order_legs(poise: Poise, stance: Stance, pressure: Pressure, swing: Swing, gr
     let support = (UP + limited(level(line) / max(line.y, 0.3 * poise.size), 0.7)) * gravity;
     let mass = read_rig_info(params.rig).mass;
     for (var side = 0; side < 2; side++) {
-        var foot = poise.left;
-        if side == 1 { foot = poise.right; }
+        let foot = foot_of(ragdoll, side);
         let share = select(pressure.left_share, 1.0 - pressure.left_share, side == 1);
-        let slope = arc_between(UP, select(stance.ground_normal, foot.footing.normal, foot.footing.load > 0.0));
+        let slope = arc_between(UP, select(stance.ground_normal, footing_of(ragdoll, side).normal, foot.load > 0.0));
         let flat_foot = compose(slope, arc_between(vec3f(0.0, 0.0, 1.0), foot.forward));
         // A foot that bears nothing feels its way down.
-        let seeking = UP * select(0.0, -0.01 * poise.size, foot.footing.load == 0.0);
+        let seeking = UP * select(0.0, -0.01 * poise.size, foot.load == 0.0);
         let planted = Placement(flat_foot, foot.ankle + seeking);
-        let bearing = saturate(foot.footing.load / max(share * mass * gravity, TINY) * 1.2);
+        let bearing = saturate(foot.load / max(share * mass * gravity, TINY) * 1.2);
         let point = select(pressure.left, pressure.right, side == 1);
         var path = LegPath(pelvis, next_pelvis, planted, planted);
         let load = LegLoad(support * mass * share * mix(0.7, 1.0, bearing), point, support, STANCE_ANKLE_STIFFNESS, bearing);
         if (stance.phase == PHASE_STEPPING) & (stance.foot == u32(side)) {
-            let clip_forward = direction_or(cross(rotate(foot.goal.rotation, vec3f(1.0, 0.0, 0.0)), UP), poise.forward);
+            let clip_forward = direction_or(cross(rotate(foot_goal(side).rotation, vec3f(1.0, 0.0, 0.0)), UP), poise.forward);
             let rotation = compose(slope, arc_between(vec3f(0.0, 0.0, 1.0), clip_forward));
             path.ankle = Placement(rotation, swing.now);
             path.next_ankle = Placement(rotation, swing.next);

@@ -10,14 +10,6 @@ const ASSIST_TORQUE: f32 = 0.3;
 const ASSIST_FREQUENCY: f32 = 7.0;
 const ASSIST_TURN_FREQUENCY: f32 = 12.0;
 
-// Where the centre of mass should be.
-struct Course {
-    center: vec3f,
-    velocity: vec3f,
-    // Scales the assist.
-    help: f32,
-}
-
 fn stage_steady(ragdoll: u32, unused: i32) {
     let setup = get_setup(WORK);
     let vigour = load_vigour(ragdoll);
@@ -26,7 +18,7 @@ fn stage_steady(ragdoll: u32, unused: i32) {
     set_outside(WORK, Outside());
     set_orders(WORK, Orders());
     let balances = has(setup.flags, BALANCES) & (setup.tone > 0.0) & (params.gravity.y < -0.9 * length(params.gravity));
-    var help = vigour.assist * saturate(vigour.support) * vigour.tone * f32(!has(setup.flags, FALLEN));
+    let help = vigour.assist * saturate(vigour.support) * vigour.tone * f32(!has(setup.flags, FALLEN));
     if !(balances | (help > 0.0) | is_pinned()) { return; }
 
     let root = root_goal(ragdoll, load_root(ragdoll));
@@ -36,17 +28,20 @@ fn stage_steady(ragdoll: u32, unused: i32) {
         set_outside(WORK, Outside(Spatial(turn_between(placement.rotation, root.rotation) / params.dt, velocity)));
         return;
     }
-    var course = set_goals(root);
-    let goal_center = course.center;
-    let goal_velocity = course.velocity;
+    let goal = set_goals(root);
+    set_whole_goal(limb(0), WholeGoal(goal.center, goal.velocity));
     // Goals are for the end of the step.
-    course.center -= course.velocity * params.dt;
-    course.help = help;
-    if read_biped_bodies(params.rig).chest >= 0 {
-        if balances { course = balance(ragdoll, whole, course); }
-    }
+    set_course(limb(0), Course(goal.center - goal.velocity * params.dt, goal.velocity, help));
+    set_orders(WORK, Orders(select(0u, ORDER_BALANCE, balances) | ORDER_ASSIST));
+}
+
+fn stage_assist(ragdoll: u32, unused: i32) {
+    if !has(get_orders(WORK).kernels, ORDER_ASSIST) { return; }
+    let course = get_course(limb(0));
     if course.help > 0.0 {
-        let turn = assist_turn(whole, goal_center, goal_velocity, course.help * haste(course));
+        let whole = load_whole(ragdoll);
+        let goal = get_whole_goal(limb(0));
+        let turn = assist_turn(whole, goal.center, goal.velocity, course.help * haste(course));
         set_outside(WORK, Outside(Spatial(turn, assist_pull(whole, course))));
     }
 }

@@ -45,13 +45,14 @@ fn touch_self(ragdoll: u32, body: i32, index: i32, seeker: Seeker, capsule: Caps
         touchable = Touchable(touchable.low & ~crossing.low, touchable.high & ~crossing.high);
     }
     let travel = get_surroundings(WORK).unrest * params.dt;
+    let axis = axis_of(capsule);
     for (var other = 0; other < params.body_count; other++) {
         if !has(select(touchable.high, touchable.low, other < 32) >> u32(other & 31), 1u) { continue; }
         for (var other_index = 0; other_index < read_tree(rig_body(other)).capsule_count; other_index++) {
             let shape = outlined(other, other_index);
             let margin = SELF_MARGIN * (capsule.radius + shape.radius) + 0.25 * travel;
             let reach = capsule.radius + shape.radius + margin + 4.0 * travel;
-            if !segments_within(capsule, shape, reach) { continue; }
+            if !segments_within(axis, 0.5 * (shape.a + shape.b), 0.5 * (shape.b - shape.a), reach) { continue; }
             let motion = get_free_motion(limb(other)).value;
             var candidate = capsule_pair(capsule, shape, get_published(limb(other)).center, motion, body < other);
             candidate.other_material = seeker.material;
@@ -62,13 +63,26 @@ fn touch_self(ragdoll: u32, body: i32, index: i32, seeker: Seeker, capsule: Caps
     }
 }
 
+// A segment that is to be tested against many.
+struct Axis {
+    middle: vec3f,
+    half: vec3f,
+    // `half` over its squared length.
+    measure: vec3f,
+}
+
+fn axis_of(capsule: Capsule) -> Axis {
+    let half = 0.5 * (capsule.b - capsule.a);
+    return Axis(0.5 * (capsule.a + capsule.b), half, half * (1.0 / max(dot(half, half), TINY)));
+}
+
 // A quick test that errs toward yes: the axes are at least as far apart as their shadows on any line, and the line
 // tried is the one from the first's nearest point to the second's middle.
-fn segments_within(first: Capsule, second: Capsule, reach: f32) -> bool {
-    let middle = 0.5 * (second.a + second.b);
-    let line = middle - nearest_on_segment(first.a, first.b, middle);
+fn segments_within(first: Axis, second_middle: vec3f, second_half: vec3f, reach: f32) -> bool {
+    let between = second_middle - first.middle;
+    let line = between - first.half * clamp(dot(between, first.measure), -1.0, 1.0);
     let square = dot(line, line);
-    let apart = max(square - 0.5 * abs(dot(second.b - second.a, line)), 0.0);
+    let apart = max(square - abs(dot(second_half, line)), 0.0);
     return apart * apart <= reach * reach * square;
 }
 
@@ -91,14 +105,26 @@ fn stage_nearby(ragdoll: u32, unused: i32) {
             let published = load_whereabouts(chosen_body_state(other, other_body));
             let hull = unpack_hull(offset + published.center, published.hull);
             if !boxes_overlap(offset + published.center - bounds.center, bounds.half + 0.5 * abs(hull.b - hull.a) + hull.radius) { continue; }
-            for (var body = 0; body < params.body_count; body++) {
-                let own = get_published(limb(body));
-                let own_hull = Capsule(own.center - own.half_axis, own.center + own.half_axis, own.radius);
-                let reach = max(own.radius + hull.radius - together, min(own.radius + hull.radius, 3.0 * read_hull(rig_body(body)).radius));
-                if segments_within(hull, own_hull, reach * (1.0 + PAIR_MARGIN)) {
-                    note_nearby(body, ((index + 1u) << 6u) | other_body);
-                }
-            }
+            note_hull(hull, together, ((index + 1u) << 6u) | other_body);
+        }
+    }
+}
+
+// All the tests come before any branch on one, which on a CPU would have to wait for it.
+fn note_hull(hull: Capsule, together: f32, entry: u32) {
+    let axis = axis_of(hull);
+    for (var first = 0; first < params.body_count; first += 32) {
+        let end = select(params.body_count, first + 32, first + 32 < params.body_count);
+        var near = 0u;
+        for (var body = first; body < end; body++) {
+            let own = get_published(limb(body));
+            let reach = max(own.radius + hull.radius - together, min(own.radius + hull.radius, 3.0 * read_hull(rig_body(body)).radius));
+            near |= select(0u, 1u << u32(body - first), segments_within(axis, own.center, own.half_axis, reach * (1.0 + PAIR_MARGIN)));
+        }
+        for (var body = first; body < end; body++) {
+            if near == 0u { break; }
+            if has(near, 1u) { note_nearby(body, entry); }
+            near >>= 1u;
         }
     }
 }

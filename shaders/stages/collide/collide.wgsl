@@ -50,15 +50,18 @@ fn closing_speed(seeker: Seeker, candidate: Candidate) -> f32 {
     return dot(candidate.normal, candidate.other_velocity - velocity_at(seeker.motion, candidate.point - seeker.center));
 }
 
+// A kernel of its own, since with the rest it would take too many registers, and many worlds have no use for it.
+fn stage_collide_scenery(ragdoll: u32, body: i32) {
+    if all(get_surroundings(WORK).colliders == vec4u()) { return; }
+    for (var index = 0; index < read_tree(rig_body(body)).capsule_count; index++) { touch_colliders(body, index); }
+}
+
 fn stage_collide(ragdoll: u32, body: i32) {
     let seeker = seeker_of(body);
-    set_touches(contacts_of(body), Touches());
-    set_fastest_touch(contacts_of(body), FastestTouch());
     let around = get_surroundings(WORK);
     for (var index = 0; index < read_tree(rig_body(body)).capsule_count; index++) {
         let capsule = outlined(body, index);
         touch_floor(body, index, seeker, capsule);
-        if any(around.colliders != vec4u()) { touch_colliders(body, index, seeker, capsule); }
         if enabled(OPTION_SELF_CONTACT) & !has(get_setup(WORK).flags, FAR) { touch_self(ragdoll, body, index, seeker, capsule); }
         if around.neighbour_count > 0u { touch_crowd(ragdoll, body, index, seeker, capsule); }
     }

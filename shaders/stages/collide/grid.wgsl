@@ -62,30 +62,32 @@ fn search_grid(own_slot: u32, origin: Origin, bounds: Bounds) -> u32 {
     let high = grid_cell(center + range);
     var count = 0u;
     var cell = low;
-    while cell.z <= high.z {
-        var entry = tally_word(grid_bucket(cell));
-        while entry != 0u {
-            let slot = entry - 1u;
-            entry = tally_word(slot_word(slot, SLOT_NEXT));
-            if slot == own_slot { continue; }
-            let other = tally_word(slot_word(slot, SLOT_RAGDOLL));
-            let other_origin = load_origin(other);
-            let other_bounds = load_bounds(other);
-            let between = (other_origin.point - origin.point) + (other_bounds.center - bounds.center);
-            let meets = boxes_overlap(between, bounds.half + other_bounds.half) & layers_meet(origin.layers, other_origin.layers);
-            // Cells may share a bucket; only the visit to its own cell counts.
-            if meets & all(grid_cell(other_origin.point + other_bounds.center) == cell) {
-                if params.round == 0 {
-                    tally_or(slot_word(slot, SLOT_CALLS), CALL_WAKE);
-                } else {
-                    let distance = u32(min(length(between) / params.reach * 256.0, 1023.0));
-                    count = add_neighbour(own_slot, count, (distance << SLOT_BITS) | slot);
-                }
+    var entry = tally_word(grid_bucket(cell));
+    loop {
+        // Every lane first moves on to a cell that has an entry left, so that no lane waits for another's fuller cell.
+        while (entry == 0u) & any(cell != high) {
+            let ends_row = cell.x == high.x;
+            let ends_layer = ends_row & (cell.y == high.y);
+            cell = vec3u(select(cell.x + 1u, low.x, ends_row), select(cell.y + u32(ends_row), low.y, ends_layer), cell.z + u32(ends_layer));
+            entry = tally_word(grid_bucket(cell));
+        }
+        if entry == 0u { break; }
+        let slot = entry - 1u;
+        entry = tally_word(slot_word(slot, SLOT_NEXT));
+        let other = tally_word(slot_word(slot, SLOT_RAGDOLL));
+        let other_origin = load_origin(other);
+        let other_bounds = load_bounds(other);
+        let between = (other_origin.point - origin.point) + (other_bounds.center - bounds.center);
+        let meets = boxes_overlap(between, bounds.half + other_bounds.half) & layers_meet(origin.layers, other_origin.layers);
+        // Cells may share a bucket; only the visit to its own cell counts.
+        if meets & (slot != own_slot) & all(grid_cell(other_origin.point + other_bounds.center) == cell) {
+            if params.round == 0 {
+                tally_or(slot_word(slot, SLOT_CALLS), CALL_WAKE);
+            } else {
+                let distance = u32(min(length(between) / params.reach * 256.0, 1023.0));
+                count = add_neighbour(own_slot, count, (distance << SLOT_BITS) | slot);
             }
         }
-        let ends_row = cell.x == high.x;
-        let ends_layer = ends_row & (cell.y == high.y);
-        cell = vec3u(select(cell.x + 1u, low.x, ends_row), select(cell.y + u32(ends_row), low.y, ends_layer), cell.z + u32(ends_layer));
     }
     return count;
 }

@@ -1,20 +1,34 @@
 // Where a capsule is near a triangle mesh. Triangles have two sides.
 
-fn near_mesh(mesh: u32, a: vec3f, b: vec3f, travel: vec3f, reach: f32, radius: f32) -> Nears {
-    let center = 0.5 * (a + b + travel);
-    let half = 0.5 * (abs(b - a) + abs(travel)) + reach;
+// The address of the node that follows, or 0.
+fn after_subtree(mesh: u32, node: MeshNode) -> u32 {
+    return select(mesh + node.skip, 0u, node.skip == 0u);
+}
+
+fn whole_tree(mesh: u32) -> vec4u {
+    return vec4u(mesh, 0u, 0u, 0u);
+}
+
+// Tests the triangles of up to four subtrees that meet the box.
+fn near_mesh(mesh: u32, subtrees: vec4u, sought: Box, a: vec3f, b: vec3f, radius: f32) -> Nears {
     var nears = no_nears();
-    var next = mesh;
+    var waiting = subtrees;
+    var next = 0u;
+    var end = 0u;
     loop {
         // Every lane first walks to a leaf that it meets, so that the lanes test triangles together.
         var triangles = 0u;
         var count = 0u;
-        while (next != 0u) & (count == 0u) {
+        while ((next != end) | (waiting.x != 0u)) & (count == 0u) {
+            let begins = next == end;
+            next = select(next, waiting.x, begins);
+            waiting = select(waiting, vec4u(waiting.yzw, 0u), begins);
             let node = fetch_mesh_node(next);
-            let meets = boxes_overlap(node.center - center, node.half + half);
+            end = select(end, after_subtree(mesh, node), begins);
+            let meets = boxes_overlap(node.center - sought.center, node.half + sought.half);
             triangles = next + u32(MESH_NODE_ROWS);
             count = select(0u, node.triangle_count, meets);
-            next = select(select(mesh + node.skip, 0u, node.skip == 0u), triangles, meets & (count == 0u));
+            next = select(after_subtree(mesh, node), triangles, meets & (count == 0u));
         }
         if count == 0u { break; }
         for (var index = 0u; index < count; index++) {
@@ -37,12 +51,10 @@ fn near_triangle(before: Nears, triangle: Triangle, a: vec3f, b: vec3f, toleranc
         let end = select(select(triangle.a, triangle.c, edge == 1), triangle.b, edge == 0);
         let near = near_edge(start, end, face, bend, a, b);
         let is_new_place = abs(near.share - nears.between.share) > 0.1;
-        if near.distance < nears.between.distance {
-            if is_new_place { nears.second_between = nears.between; }
-            nears.between = near;
-        } else if is_new_place & (near.distance < nears.second_between.distance) {
-            nears.second_between = near;
-        }
+        let is_nearest = near.distance < nears.between.distance;
+        let is_second = is_new_place & (is_nearest | (near.distance < nears.second_between.distance));
+        nears.second_between = either(nears.second_between, either(near, nears.between, is_nearest), is_second);
+        nears.between = either(nears.between, near, is_nearest);
     }
     return nears;
 }
@@ -89,14 +101,19 @@ fn is_hidden(near: Near, by: Near, tolerance: f32) -> bool {
     return dot(near.normal, by.normal) * near.distance > by.distance - tolerance;
 }
 
+fn either(otherwise: Near, chosen: Near, condition: bool) -> Near {
+    return Near(
+        select(otherwise.normal, chosen.normal, condition),
+        select(otherwise.distance, chosen.distance, condition),
+        select(otherwise.share, chosen.share, condition),
+    );
+}
+
 fn keep_two(held: Pair, near: Near, tolerance: f32) -> Pair {
-    var kept = held;
-    var runner_up = near;
-    if near.distance < held.first.distance {
-        kept.first = near;
-        runner_up = held.first;
-        if is_hidden(kept.second, near, tolerance) { kept.second.distance = NOT_NEAR; }
-    }
-    if !is_hidden(runner_up, kept.first, tolerance) & (runner_up.distance < kept.second.distance) { kept.second = runner_up; }
-    return kept;
+    let is_nearest = near.distance < held.first.distance;
+    let first = either(held.first, near, is_nearest);
+    let runner_up = either(near, held.first, is_nearest);
+    var second = held.second;
+    second.distance = select(second.distance, NOT_NEAR, is_nearest & is_hidden(second, near, tolerance));
+    return Pair(first, either(second, runner_up, !is_hidden(runner_up, first, tolerance) & (runner_up.distance < second.distance)));
 }

@@ -63,51 +63,68 @@ fn near_colliders(origin: Origin, bounds: Bounds, margin: f32) -> vec4u {
     return bits;
 }
 
-fn touch_colliders(body: i32, index: i32, seeker: Seeker, capsule: Capsule) {
-    let around = get_surroundings(WORK);
-    let spinning = length(seeker.motion.angular) * read_mass(rig_body(body)).radius;
-    let travel = seeker.motion.linear * params.dt;
-    let reach = capsule.radius + seeker.margin + spinning * params.dt;
-    let center = 0.5 * (capsule.a + capsule.b + travel);
-    let half = 0.5 * (abs(capsule.b - capsule.a) + abs(travel)) + reach;
+// How far from its axis a capsule may meet something, beyond the travel of the body's centre.
+fn reach_of(body: i32, seeker: Seeker, capsule: Capsule) -> f32 {
+    return capsule.radius + seeker.margin + length(seeker.motion.angular) * read_mass(rig_body(body)).radius * params.dt;
+}
+
+fn touch_colliders(body: i32, index: i32) {
     for (var word = 0; word < 4; word++) {
-        var bits = around.colliders[word];
+        var bits = get_surroundings(WORK).colliders[word];
         while bits != 0u {
             for (var id = u32(word * 32) + countTrailingZeros(bits); id < u32(params.collider_count); id += 128u) {
-                let at = u32(params.colliders) + id * u32(COLLIDER_ROWS);
-                let bounds = fetch_collider_bounds(at);
-                let between = from_origin(around.origin, bounds.whole, bounds.center) - center;
-                if boxes_overlap(between, bounds.half + half) & layers_meet(around.layers, bounds.layers) {
-                    var shape = fetch_collider_shape(at);
-                    shape.position = from_origin(around.origin, bounds.whole, shape.position);
-                    touch_collider(body, index, seeker, capsule, id, shape, reach);
-                }
+                touch_collider(body, index, id);
             }
             bits &= bits - 1u;
         }
     }
 }
 
-fn touch_collider(body: i32, index: i32, seeker: Seeker, capsule: Capsule, id: u32, shape: ColliderShape, reach: f32) {
+// With its position relative to the ragdoll's origin.
+fn collider_shape(id: u32) -> ColliderShape {
+    let at = u32(params.colliders) + id * u32(COLLIDER_ROWS);
+    var shape = fetch_collider_shape(at);
+    shape.position = from_origin(get_surroundings(WORK).origin, fetch_collider_bounds(at).whole, shape.position);
+    return shape;
+}
+
+fn touch_collider(body: i32, index: i32, id: u32) {
+    let capsule = outlined(body, index);
+    let seeker = seeker_of(body);
+    let reach = reach_of(body, seeker, capsule);
+    let swept = swept_box(capsule.a, capsule.b, seeker.motion.linear * params.dt, reach);
+    let around = get_surroundings(WORK);
+    let bounds = fetch_collider_bounds(u32(params.colliders) + id * u32(COLLIDER_ROWS));
+    let between = from_origin(around.origin, bounds.whole, bounds.center) - swept.center;
+    if !boxes_overlap(between, bounds.half + swept.half) | !layers_meet(around.layers, bounds.layers) { return; }
+
+    let shape = collider_shape(id);
     let a = unrotate(shape.rotation, capsule.a - shape.position);
     let b = unrotate(shape.rotation, capsule.b - shape.position);
     var nears: Nears;
     if shape.mesh == 0u {
         nears = near_box(shape.half_extents, a, b);
     } else {
-        nears = near_mesh(shape.mesh, a, b, unrotate(shape.rotation, seeker.motion.linear * params.dt), reach, capsule.radius);
+        let sought = swept_box(a, b, unrotate(shape.rotation, seeker.motion.linear * params.dt), reach);
+        nears = near_mesh(shape.mesh, patches_around(shape.mesh, sought), sought, a, b, capsule.radius);
     }
     for (var k = 0; k < COLLIDER_FEATURES; k++) {
         let near = feature(nears, k);
-        if near.distance < NOT_NEAR {
-            let normal = rotate(shape.rotation, near.normal);
-            let point = mix(capsule.a, capsule.b, near.share) - normal * capsule.radius;
-            let gap = near.distance - shape.radius - capsule.radius;
-            let velocity = shape.velocity + cross(shape.spin, point - shape.position);
-            let material = material_of(Surface(0u, shape.friction, shape.restitution));
-            offer(body, seeker, Candidate(point, normal, gap, velocity, material, scenery_key(id, index, k)), seeker.margin, false);
-        }
+        if near.distance < NOT_NEAR { offer_near(body, index, id, k, near); }
     }
+}
+
+// It reads the body and the collider anew, since holding them through the search would take some thirty registers.
+fn offer_near(body: i32, index: i32, id: u32, k: i32, near: Near) {
+    let capsule = outlined(body, index);
+    let seeker = seeker_of(body);
+    let shape = collider_shape(id);
+    let normal = rotate(shape.rotation, near.normal);
+    let point = mix(capsule.a, capsule.b, near.share) - normal * capsule.radius;
+    let gap = near.distance - shape.radius - capsule.radius;
+    let velocity = shape.velocity + cross(shape.spin, point - shape.position);
+    let material = material_of(Surface(0u, shape.friction, shape.restitution));
+    offer(body, seeker, Candidate(point, normal, gap, velocity, material, scenery_key(id, index, k)), seeker.margin, false);
 }
 
 // The distance to a box is convex along the axis. It is flat where the capsule lies across a face, and one contact

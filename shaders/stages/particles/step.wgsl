@@ -60,7 +60,7 @@ fn stage_particle_end(ragdoll: u32, unused: i32) {
             }
             touching += 1u;
         }
-        if any(work.colliders != vec4u()) { press_walls(ragdoll, particle, place); }
+        if enabled(OPTION_SUM_COLLIDER_IMPULSES) & any(work.colliders != vec4u()) { press_walls(ragdoll, particle, place); }
         store_particle_place(at, ParticlePlace(place));
         store_particle_velocity(at, ParticleVelocity(velocity));
         extent = with_particle(extent, particle, place, velocity);

@@ -92,7 +92,8 @@ fn near_sphere(shape: ColliderShape, lever: vec3f, travel: vec3f, radius: f32, m
         let distance = box_distance(shape.half_extents, point);
         return Pair(Near(distance.normal, distance.value, 0.0), Near(UP, NOT_NEAR, 0.0));
     }
-    let nears = near_mesh(shape.mesh, point, point, unrotate(shape.rotation, travel), radius + margin, radius);
+    let sought = swept_box(point, point, unrotate(shape.rotation, travel), radius + margin);
+    let nears = near_mesh(shape.mesh, whole_tree(shape.mesh), sought, point, point, radius);
     return Pair(nears.a, nears.second_a);
 }
 

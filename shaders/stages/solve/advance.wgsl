@@ -140,7 +140,7 @@ fn add_up_contacts(ragdoll: u32, body: i32, anchor: vec3f) -> bool {
         let is_ragdoll = (has_partner(held.link) & !is_own(ragdoll, held.link)) | (held.link >= UNYIELDING_KEY);
         is_pressed |= is_ragdoll & (pressing > 0.0);
         let collider = (held.link ^ STATIC_KEY) >> 8u;
-        if (collider < u32(params.collider_count)) & (pressing > 0.0) {
+        if enabled(OPTION_SUM_COLLIDER_IMPULSES) & (collider < u32(params.collider_count)) & (pressing > 0.0) {
             let record = u32(params.colliders) + collider * u32(COLLIDER_ROWS);
             let whole = fetch_collider_bounds(record).whole;
             let center = from_origin(get_surroundings(WORK).origin, whole, fetch_collider_shape(record).position);

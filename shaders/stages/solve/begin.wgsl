@@ -24,7 +24,9 @@ fn stage_begin(ragdoll: u32, unused: i32) {
     if (vigour.tone * vigour.strength > 0.5) & !has(status.flags, HOST_POSED) { around.crossings = clip_info(load_cursor(ragdoll).clip).crossings; }
     if params.collider_count > 0 {
         let margin = CONTACT_MARGIN * read_rig_info(params.rig).scale + (unrest + length(whole.velocity)) * params.dt;
-        around.colliders = near_colliders(origin, load_bounds(ragdoll), margin);
+        let bounds = load_bounds(ragdoll);
+        around.colliders = near_colliders(origin, bounds, margin);
+        if any(around.colliders != vec4u()) { note_patches(origin.point, around.colliders, bounds.center, bounds.half + 2.0 * margin); }
     }
     set_surroundings(WORK, around);
 
@@ -71,6 +73,8 @@ fn stage_load(ragdoll: u32, body: i32) {
         let capsule = own_capsule(body, index, pose.center, pose.rotation);
         set_outline(limb(body) + index * OUTLINE_SIZE, Outline(capsule.a, capsule.b));
     }
+    set_touches(contacts_of(body), Touches());
+    set_fastest_touch(contacts_of(body), FastestTouch());
     if body == 0 { return; }
 
     let strain = load_strain(at);

@@ -64,12 +64,26 @@ fn add_node(triangles: &mut [Triangle], rows: &mut Vec<Row>, is_last: bool) {
         // The middle of its box, which the two halves of a quad share.
         let middle = |t: &Triangle| t.a.min(t.b).min(t.c) + t.a.max(t.b).max(t.c);
         let (low, high) = bounds(triangles.iter().map(middle));
-        let (axis, half) = ((high - low).max_position(), (triangles.len() / 2).next_multiple_of(LEAF_TRIANGLES));
-        triangles.select_nth_unstable_by(half, |a, b| middle(a)[axis].total_cmp(&middle(b)[axis]));
+        let axis = (high - low).max_position();
+        let half = split(triangles, |triangle| middle(triangle)[axis]);
         let (first, second) = triangles.split_at_mut(half);
         add_node(first, rows, false);
         add_node(second, rows, is_last);
     }
     node.skip = if is_last { 0 } else { rows.len() as u32 };
     node.write(&mut rows[at..]);
+}
+
+/// Moves about half the triangles, those with the lower keys, to the front and returns their number. Where it can, it
+/// keeps equal keys together: a cut through a row of a grid would make both halves as wide as that row.
+fn split(triangles: &mut [Triangle], key: impl Fn(&Triangle) -> f32) -> usize {
+    let order = |a: &Triangle, b: &Triangle| key(a).total_cmp(&key(b));
+    let half = (triangles.len() / 2).next_multiple_of(LEAF_TRIANGLES);
+    let (lower, median, _) = triangles.select_nth_unstable_by(half, order);
+    let below = lower.iter().filter(|triangle| order(triangle, median).is_lt()).count();
+    if below == half || 2 * below < half {
+        return half;
+    }
+    lower.select_nth_unstable_by(below, order);
+    below
 }

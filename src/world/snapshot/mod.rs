@@ -90,9 +90,17 @@ impl World {
         (self.table, self.settings, self.steps, self.owed) = (table, settings, steps, owed);
         (self.colliders, self.viewpoints) = (around.colliders, around.viewpoints);
         let requests = std::mem::take(&mut self.outbox.requests);
-        let keeps_contact_points = self.outbox.keeps_contact_points;
+        let Outbox { keeps_contact_points, sums_collider_impulses, .. } = self.outbox;
         let (blasts, stirs) = (around.blasts, around.stirs);
-        self.outbox = Outbox { requests, keeps_contact_points, state, blasts, stirs, ..Outbox::default() };
+        self.outbox = Outbox {
+            requests,
+            keeps_contact_points,
+            sums_collider_impulses,
+            state,
+            blasts,
+            stirs,
+            ..Outbox::default()
+        };
         for (index, (stored, extras)) in stored.into_iter().zip(extras).enumerate() {
             self.pools[index].slots = stored.slots;
             self.restore_extras(index, &extras);
