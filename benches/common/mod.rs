@@ -109,7 +109,11 @@ pub fn timed(work: impl FnOnce() -> Result<()>) -> Result<Duration> {
 
 /// In seconds.
 pub fn median(tries: u32, mut attempt: impl FnMut() -> Result<Duration>) -> Result<f64> {
-    let mut times: Vec<Duration> = (0..tries.max(1)).map(|_| attempt()).collect::<Result<_>>()?;
+    (0..tries.max(1)).map(|_| attempt()).collect::<Result<_>>().map(middle)
+}
+
+/// In seconds.
+pub fn middle(mut times: Vec<Duration>) -> f64 {
     times.sort_unstable();
-    Ok(times[times.len() / 2].as_secs_f64())
+    times[times.len() / 2].as_secs_f64()
 }

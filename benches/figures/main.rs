@@ -38,6 +38,7 @@ const FIGURES: [Figure; 9] = [
     ("envelope", envelope::run),
 ];
 const TIMED_STEPS: u32 = 31;
+const TURNS: u32 = 15;
 
 struct Lab {
     arguments: Arguments,
@@ -68,20 +69,25 @@ impl Lab {
         })
     }
 
-    /// The median step in ms, once a scene has run for `settling` steps, and how many ragdolls are then awake.
-    fn step(&self, name: &str, count: u32, settling: u32, change: impl FnOnce(&mut Settings)) -> Result<(f64, u32)> {
+    fn after(
+        &self,
+        name: &str,
+        count: u32,
+        steps: u32,
+        change: impl FnOnce(&mut Settings),
+    ) -> Result<Box<dyn Backend>> {
         let (scene, mut settings) = common::scene(name, count)?;
         change(&mut settings);
         let mut world = self.world(settings)?;
         let mut performance = scene.start(&mut world)?;
-        common::perform(&mut *world, &mut performance, settling)?;
-        Ok((median_step(&mut *world)?, world.statistics().awake))
+        common::perform(&mut *world, &mut performance, steps).map(|()| world)
     }
 
     /// The cost of each ragdoll at one count against that at another.
     fn growth(&self, name: &str, [few, many]: [u32; 2], settling: u32) -> Result<String> {
         let [few, many] = [few, many].map(|count| self.scaled(count));
-        let (small, large) = (self.step(name, few, settling, |_| {})?.0, self.step(name, many, settling, |_| {})?.0);
+        let of = |count: u32| self.after(name, count, settling, |_| {});
+        let [small, large] = median_steps([&mut *of(few)?, &mut *of(many)?])?;
         let (ratio, each) = (large / small, large / small * f64::from(few) / f64::from(many));
         Ok(format!(
             "{name}: {few} take {small:.3} ms and {many} take {large:.3} ms: {ratio:.2}x, or {each:.2}x per ragdoll"
@@ -89,8 +95,17 @@ impl Lab {
     }
 }
 
-fn median_step(world: &mut dyn Backend) -> Result<f64> {
-    median(TIMED_STEPS, || timed(|| world.run(1))).map(|seconds| seconds * 1e3)
+/// Each world's median step in ms. They take turns, so that a slow spell of the machine falls on both.
+fn median_steps(mut worlds: [&mut dyn Backend; 2]) -> Result<[f64; 2]> {
+    let mut times = [Vec::new(), Vec::new()];
+    for _ in 0..TURNS {
+        for (world, times) in worlds.iter_mut().zip(&mut times) {
+            // The first step of a turn only refills the cache.
+            world.run(1)?;
+            times.extend([timed(|| world.run(1))?, timed(|| world.run(1))?]);
+        }
+    }
+    Ok(times.map(|times| common::middle(times) * 1e3))
 }
 
 fn density(lab: &Lab) -> Result<()> {
@@ -103,9 +118,9 @@ fn size(lab: &Lab) -> Result<()> {
 
 fn sleep(lab: &Lab) -> Result<()> {
     let count = lab.scaled(2000);
-    let (awake, _) = lab.step("drop", count, 120, |_| {})?;
-    let (asleep, left) = lab.step("drop", count, 900, |settings| settings.sleep = true)?;
-    let share = 100.0 * asleep / awake;
+    let mut sleepers = lab.after("drop", count, 900, |settings| settings.sleep = true)?;
+    let [awake, asleep] = median_steps([&mut *lab.after("drop", count, 120, |_| {})?, &mut *sleepers])?;
+    let (share, left) = (100.0 * asleep / awake, sleepers.statistics().awake);
     println!(
         "sleep     {count} awake take {awake:.3} ms, and asleep {asleep:.3} ms with {left} still awake: {share:.1}%"
     );
@@ -115,8 +130,8 @@ fn sleep(lab: &Lab) -> Result<()> {
 fn threads(lab: &Lab) -> Result<()> {
     for (name, count, settling) in [("drop", 2000, 60), ("pile", 256, 180)].into_iter().filter(|_| lab.gpu.is_none()) {
         let count = lab.scaled(count);
-        let on = |threads: usize| lab.step(name, count, settling, |settings| settings.threads = threads);
-        let (one, two) = (on(1)?.0, on(2)?.0);
+        let on = |threads: usize| lab.after(name, count, settling, |settings| settings.threads = threads);
+        let [one, two] = median_steps([&mut *on(1)?, &mut *on(2)?])?;
         println!("threads   {name} of {count}: one takes {one:.3} ms and two take {two:.3} ms: {:.2}x", one / two);
     }
     Ok(())
@@ -159,9 +174,9 @@ fn balance(lab: &Lab) -> Result<()> {
         for id in common::standing(&mut world, count)? {
             world.ragdoll(id)?.set_balance(on);
         }
-        world.run(30).and_then(|()| median_step(&mut *world))
+        world.run(30).map(|()| world)
     };
-    let (off, on) = (with(false)?, with(true)?);
+    let [off, on] = median_steps([&mut *with(false)?, &mut *with(true)?])?;
     println!(
         "balance   {count} standing take {off:.3} ms without and {on:.3} ms with: {:+.1}%",
         100.0 * (on / off - 1.0)
