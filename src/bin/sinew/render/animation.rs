@@ -19,8 +19,19 @@ pub struct Animation<'a> {
     size: [u16; 2],
     fps: u32,
     frames: u64,
-    /// Each pixel as it was when last written.
-    shown: Vec<Option<[u8; 4]>>,
+    written: Vec<Option<Written>>,
+}
+
+/// A pixel when it was last written.
+#[derive(Clone, Copy)]
+struct Written {
+    wanted: [u8; 4],
+    /// The nearest colour in that frame's palette.
+    shown: [u8; 4],
+}
+
+fn difference(a: [u8; 4], b: [u8; 4]) -> u8 {
+    (0..3).map(|channel| a[channel].abs_diff(b[channel])).fold(0, u8::max)
 }
 
 impl<'a> Animation<'a> {
@@ -28,23 +39,32 @@ impl<'a> Animation<'a> {
         let size @ [width, height] = size.map(|side| side as u16);
         let mut encoder = Encoder::new(Vec::new(), width, height, &[]).map_err(|error| file.fault(error))?;
         encoder.set_repeat(Repeat::Infinite).map_err(|error| file.fault(error))?;
-        Ok(Self { file, encoder, size, fps, frames: 0, shown: Vec::new() })
+        Ok(Self { file, encoder, size, fps, frames: 0, written: Vec::new() })
     }
 
     pub fn add(&mut self, rgba: &[u8]) -> Result<()> {
         let pixels: &[[u8; 4]] = rgba.as_chunks().0;
-        self.shown.resize(pixels.len(), None);
-        let is_near =
-            |old: [u8; 4], new: [u8; 4]| (0..3).all(|channel| old[channel].abs_diff(new[channel]) <= UNNOTICED);
-        let changed: Vec<usize> =
-            (0..pixels.len()).filter(|&k| self.shown[k].is_none_or(|old| !is_near(old, pixels[k]))).collect();
+        self.written.resize(pixels.len(), None);
+        let has_changed =
+            |old: &Option<Written>, new: [u8; 4]| old.is_none_or(|old| difference(old.wanted, new) > UNNOTICED);
+        let changed: Vec<usize> = (0..pixels.len()).filter(|&k| has_changed(&self.written[k], pixels[k])).collect();
 
         let (mut indices, mut palette) = (vec![TRANSPARENT; pixels.len()], Vec::new());
         if !changed.is_empty() {
             let samples: Vec<u8> = (0..SAMPLES).flat_map(|k| pixels[changed[k * changed.len() / SAMPLES]]).collect();
             let quantiser = NeuQuant::new(1, TRANSPARENT.into(), &samples);
-            for k in changed {
-                (indices[k], self.shown[k]) = (quantiser.index_of(&pixels[k]) as u8, Some(pixels[k]));
+            for ((written, &wanted), slot) in self.written.iter_mut().zip(pixels).zip(&mut indices) {
+                let kept = written.filter(|_| !has_changed(written, wanted));
+                let error = kept.map_or(u8::MAX, |kept| difference(kept.shown, wanted));
+                if error <= UNNOTICED {
+                    continue;
+                }
+                // What an earlier palette served badly would stay as a ghost, so it takes any much better colour.
+                let index = quantiser.index_of(&wanted);
+                let shown = quantiser.lookup(index).unwrap_or(wanted);
+                if kept.is_none() || difference(shown, wanted) <= error / 2 {
+                    (*slot, *written) = (index as u8, Some(Written { wanted, shown }));
+                }
             }
             palette = quantiser.color_map_rgb();
         }
