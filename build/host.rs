@@ -31,7 +31,8 @@ pub fn layout(shader: &Shader, order: &Order, on_chip: &Source) -> Result<String
             _ => Ok(()),
         };
     }
-    let shared = || records.list.iter().filter(|record| ![SCRATCH, "contacts"].contains(&record.space.as_str()));
+    let shared =
+        || records.list.iter().filter(|record| ![SCRATCH, "contacts", "atomics"].contains(&record.space.as_str()));
     for (handle, ty) in module.types.iter() {
         let (Some(name), TypeInner::Struct { members, .. }) = (&ty.name, &ty.inner) else { continue };
         let record = shared().find(|record| record.name == *name);

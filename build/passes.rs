@@ -23,6 +23,7 @@ pub const SOLVER: Order = Order {
         "load",
         "nearby",
         "collide_scenery",
+        "collide_boxes",
         "collide",
         "probe",
         "track",

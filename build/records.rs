@@ -47,6 +47,7 @@ fn accessors(space: &str) -> Vec<Accessor> {
             writer("set", "i32", "set_contact_row"),
             writer("put", "u32", "scatter_contact_row"),
         ],
+        "atomics" => vec![reader("load", "u32", "atomic_row"), writer("store", "u32", "set_atomic_row")],
         "poses" => vec![reader("fetch", "u32", "pose_row")],
         "results" => vec![writer("report", "u32", "set_result_row")],
         _ => Vec::new(),

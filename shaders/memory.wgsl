@@ -20,7 +20,8 @@
 
 var<private> pool: PoolParams;
 var<private> lane: u32;
-var<private> proportions: Proportions = Proportions(1.0, 1.0);
+var<private> proportions: Proportions = Proportions(1.0, 1.0, 1.0);
+var<private> lane_item: u32;
 
 // What a workgroup works on.
 struct Group {
@@ -48,12 +49,16 @@ fn enter_pool(workgroup_id: vec3u) -> Group {
 }
 
 fn claimed(item: u32) -> u32 {
+    lane_item = item;
     if pool.is_varied != 0u { proportions = load_proportions(item); }
     return item;
 }
 
 // Those of the lane's ragdoll, as the kernel began.
 fn own_proportions() -> Proportions { return proportions; }
+
+// The bits of its `Absence`, in a pool that has been cut. A kernel that changes them must not ask.
+fn absent_bodies() -> vec2u { return state[lane_item + u32(ABSENCE_AT)].xy; }
 
 // The item of a lane in a range or in the table, or NOTHING.
 fn claim_lane(index: u32) -> u32 {

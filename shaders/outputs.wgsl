@@ -18,6 +18,13 @@ const SINEW_LIMP: u32 = 4u;
 const SINEW_BLENDING_OUT: u32 = 5u;
 const SINEW_STATE_MASK: u32 = 0xffu;
 const SINEW_ASLEEP: u32 = 0x100u;
+// It has lost a limb, or is one.
+const SINEW_CUT: u32 = 0x400u;
+
+// The first number of the matrix of a joint on the far side of a cut. That matrix takes every point to the cut.
+const SINEW_SEVERED_JOINT: f32 = 1e-30;
+// A vertex with more of its weight than this on such joints is left out. Both sides keep some, so they overlap.
+const SINEW_MOST_SEVERED_WEIGHT: f32 = 0.8;
 
 struct SinewInstance {
     origin: vec3f,
@@ -74,21 +81,40 @@ fn sinew_previous_joint(slot: u32, joint_count: u32, joint: u32) -> mat3x4f {
     return mat3x4f(sinew_previous_palette[row], sinew_previous_palette[row + 1u], sinew_previous_palette[row + 2u]);
 }
 
+// A sum of weighted joints, and the weight that was on severed ones.
+struct SinewBlend {
+    skin: mat3x4f,
+    severed: f32,
+}
+
+fn sinew_blend(before: SinewBlend, joint: mat3x4f, weight: f32) -> SinewBlend {
+    let severed = select(0.0, weight, joint[0].x == SINEW_SEVERED_JOINT);
+    return SinewBlend(before.skin + joint * (weight - severed), before.severed + severed);
+}
+
+// The joints that are left share a vertex's weight. With too little left, the matrix is NaN, and a GPU draws no
+// triangle that has such a corner. So the skin parts at a cut, and the vertex shader need not know.
+fn sinew_blended(blend: SinewBlend) -> mat3x4f {
+    if blend.severed == 0.0 { return blend.skin; }
+    let not_a_number = bitcast<f32>(0x7fc00000u | bitcast<u32>(blend.severed));
+    return blend.skin * select(1.0 / (1.0 - blend.severed), not_a_number, blend.severed > SINEW_MOST_SEVERED_WEIGHT);
+}
+
 // A vertex's blended matrix. Most vertices have one or two influences, and the rest are not fetched.
 fn sinew_skin(slot: u32, joint_count: u32, joints: vec4u, weights: vec4f) -> mat3x4f {
-    var skin = sinew_joint(slot, joint_count, joints.x) * weights.x;
-    if weights.y != 0.0 { skin += sinew_joint(slot, joint_count, joints.y) * weights.y; }
-    if weights.z != 0.0 { skin += sinew_joint(slot, joint_count, joints.z) * weights.z; }
-    if weights.w != 0.0 { skin += sinew_joint(slot, joint_count, joints.w) * weights.w; }
-    return skin;
+    var blend = sinew_blend(SinewBlend(), sinew_joint(slot, joint_count, joints.x), weights.x);
+    if weights.y != 0.0 { blend = sinew_blend(blend, sinew_joint(slot, joint_count, joints.y), weights.y); }
+    if weights.z != 0.0 { blend = sinew_blend(blend, sinew_joint(slot, joint_count, joints.z), weights.z); }
+    if weights.w != 0.0 { blend = sinew_blend(blend, sinew_joint(slot, joint_count, joints.w), weights.w); }
+    return sinew_blended(blend);
 }
 
 fn sinew_previous_skin(slot: u32, joint_count: u32, joints: vec4u, weights: vec4f) -> mat3x4f {
-    var skin = sinew_previous_joint(slot, joint_count, joints.x) * weights.x;
-    if weights.y != 0.0 { skin += sinew_previous_joint(slot, joint_count, joints.y) * weights.y; }
-    if weights.z != 0.0 { skin += sinew_previous_joint(slot, joint_count, joints.z) * weights.z; }
-    if weights.w != 0.0 { skin += sinew_previous_joint(slot, joint_count, joints.w) * weights.w; }
-    return skin;
+    var blend = sinew_blend(SinewBlend(), sinew_previous_joint(slot, joint_count, joints.x), weights.x);
+    if weights.y != 0.0 { blend = sinew_blend(blend, sinew_previous_joint(slot, joint_count, joints.y), weights.y); }
+    if weights.z != 0.0 { blend = sinew_blend(blend, sinew_previous_joint(slot, joint_count, joints.z), weights.z); }
+    if weights.w != 0.0 { blend = sinew_blend(blend, sinew_previous_joint(slot, joint_count, joints.w), weights.w); }
+    return sinew_blended(blend);
 }
 
 fn sinew_skin_position(skin: mat3x4f, position: vec3f) -> vec3f {
@@ -108,7 +134,7 @@ fn sinew_body(slot: u32, body_count: u32, body: u32) -> SinewBody {
 
 // How many times its rig's size the ragdoll is. The palette has that in it already.
 fn sinew_scale(slot: u32, body_count: u32) -> f32 {
-    let scale = sinew_bodies[slot * body_count * 2u].w;
+    let scale = abs(sinew_bodies[slot * body_count * 2u].w);
     return select(1.0, scale, scale > 0.0);
 }
 
@@ -116,4 +142,29 @@ fn sinew_scale(slot: u32, body_count: u32) -> f32 {
 fn sinew_body_point(body: SinewBody, offset: vec3f) -> vec3f {
     let axis = body.rotation.xyz;
     return body.center + offset + 2.0 * cross(axis, cross(axis, offset) + body.rotation.w * offset);
+}
+
+// Whether the body is on the far side of a cut, and so in another slot.
+fn sinew_is_severed(slot: u32, body_count: u32, body: u32) -> bool {
+    return sinew_bodies[(slot * body_count + body) * 2u].w < 0.0;
+}
+
+// The twin of `Socket`, which says where a bone is on a joint of the palette, or failing that on a body.
+struct SinewSocket {
+    place: mat3x4f,
+    joint: u32,
+    body: u32,
+}
+
+// From a bone's own frame to the instance's origin. Use it with `sinew_skin_position` and `sinew_skin_normal`.
+fn sinew_socket(slot: u32, joint_count: u32, body_count: u32, socket: SinewSocket) -> mat3x4f {
+    let place = mat4x4f(socket.place[0], socket.place[1], socket.place[2], vec4f(0.0, 0.0, 0.0, 1.0));
+    if socket.joint < joint_count { return place * sinew_joint(slot, joint_count, socket.joint); }
+    let body = sinew_body(slot, body_count, socket.body);
+    let turned = SinewBody(vec3f(), body.rotation);
+    let scale = sinew_scale(slot, body_count);
+    let x = sinew_body_point(turned, vec3f(scale, 0.0, 0.0));
+    let y = sinew_body_point(turned, vec3f(0.0, scale, 0.0));
+    let z = sinew_body_point(turned, vec3f(0.0, 0.0, scale));
+    return place * transpose(mat4x3f(x, y, z, body.center));
 }

@@ -44,7 +44,7 @@ pub use import::ImportOptions;
 pub use outputs::{Instance, OUTPUTS_WGSL, Outputs};
 pub use rig::fit::FitOptions;
 pub use rig::particles::{DistanceLimit, ParticleBuilder, ParticleTuning, Particles, RotationLimit};
-pub use rig::{Body, BodyBuilder, Capsule, Character, Joint, Rig, RigBuilder, RootMotion};
+pub use rig::{Body, BodyBuilder, Capsule, Character, Joint, Prop, Rig, RigBuilder, RootMotion, Socket};
 pub use sim::checkpoint::Checkpoint;
 pub use sim::collider::Collider;
 pub use sim::events::{Event, EventKind};
@@ -56,8 +56,8 @@ pub use sim::state::State;
 pub use sim::statistics::{GuardStatistics, Statistics};
 pub use world::{
     Backend, BalanceReading, Blend, BodyReading, BoneReading, Bones, ColliderImpulse, ContactReading, Curve, Footing,
-    GuardReading, Limb, NetworkPose, Order, Overlap, Overlaps, Playback, Probe, Ragdoll, RagdollReading, Ray, RayHit,
-    Readback, ReadbackStatus, Spawn, Spring, Summary, TraceHit, World,
+    Grip, GuardReading, Limb, Mirror, MirrorImpulse, NetworkPose, Order, Overlap, Overlaps, Playback, Probe, Ragdoll,
+    RagdollReading, Ray, RayHit, Readback, ReadbackStatus, Spawn, Spring, Summary, TraceHit, World,
 };
 pub use {glam, wgpu};
 

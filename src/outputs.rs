@@ -26,7 +26,8 @@ pub struct Outputs {
     /// One [`Instance`] per slot.
     pub instances: wgpu::Buffer,
     /// Two `vec4f` at `(slot * body_count + body) * 2`: the centre of mass relative to the origin with the
-    /// ragdoll's [scale](crate::Spawn::scale) in `w`, where 0 stands for 1, and the rotation from the rest pose.
+    /// ragdoll's [scale](crate::Spawn::scale) in `w`, where 0 stands for 1, and the rotation from the rest pose. The
+    /// scale is negative for a body on the far side of a [cut](crate::Ragdoll::sever).
     pub bodies: wgpu::Buffer,
     /// Palette entries per slot.
     pub joint_count: u32,
@@ -97,8 +98,8 @@ impl Outputs {
 pub struct Instance {
     /// The point that the slot's other positions are relative to, in whole metres, so exact in `f32`.
     pub origin: [f32; 3],
-    /// One of [`Self::EMPTY`] to [`Self::BLENDING_OUT`] under [`Self::STATE_MASK`], and the flag [`Self::ASLEEP`].
-    /// The other bits are private.
+    /// One of [`Self::EMPTY`] to [`Self::BLENDING_OUT`] under [`Self::STATE_MASK`], and the flags [`Self::ASLEEP`]
+    /// and [`Self::CUT`]. The other bits are private.
     pub state: u32,
     /// The low corner of a box that holds every skinned vertex.
     pub bounds_min: [f32; 3],
@@ -127,4 +128,6 @@ impl Instance {
     pub const STATE_MASK: u32 = 0xff;
     /// Set in [`Self::state`] while the ragdoll sleeps.
     pub const ASLEEP: u32 = 0x100;
+    /// Set in [`Self::state`] if the ragdoll has [lost](crate::Ragdoll::sever) a limb, or is one.
+    pub const CUT: u32 = 0x400;
 }

@@ -88,7 +88,10 @@ impl Stage {
         match kernel {
             Place | Obey | Adjust | ChangeMode | ActOnBodies | ParticleCommands | Relocate => Self::Commands,
             Blasts | Control | Upkeep | ParticleControl => Self::Control,
-            Settle | Review | Report => Self::Control,
+            Settle | Review | Report | Tie | Untie | Cut | CloseCuts => Self::Control,
+            FindSeats | TakeSeat => Self::Animate,
+            CollideBoxes => Self::Collide,
+            ShowSeats => Self::Pose,
             Animate | Aim | Follow => Self::Animate,
             Neighbours | Nearby | CollideScenery | Collide | Pair | ParticleCollide | TeamNeighbours | TeamLoad => {
                 Self::Collide

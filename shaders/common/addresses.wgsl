@@ -76,6 +76,34 @@ fn own_contacts(body: i32) -> OwnContacts {
     return OwnContacts(summary.count, summary.marks);
 }
 
+// From a body's address to that of a contact's `CachedContact`. Each eight are followed by their `PartnerVelocity`.
+fn slot_row(slot: i32) -> u32 {
+    return u32(slot + (slot & -CONTACT_SLOTS));
+}
+
+fn prop_state(ragdoll: u32) -> u32 {
+    return body_state(ragdoll, 1) + u32((PROP_CONTACT_SLOTS / CONTACT_SLOTS - 1) * SPARE_CONTACTS_ROWS + SPRINGS_ROWS);
+}
+
+// For the records that are in the atomics buffer.
+fn atomic_row(at: u32) -> vec4u {
+    let word = 4u * at;
+    return vec4u(atomic_word(word), atomic_word(word + 1u), atomic_word(word + 2u), atomic_word(word + 3u));
+}
+
+fn set_atomic_row(at: u32, value: vec4u) {
+    for (var part = 0; part < 4; part++) { set_atomic_word(4u * at + u32(part), value[part]); }
+}
+
+// Which copy of a `Letter` is read, and which is posted to.
+fn read_copy() -> u32 {
+    return 0u;
+}
+
+fn posted_copy() -> u32 {
+    return 0u;
+}
+
 fn slot_word(slot: u32, word: u32) -> u32 {
     return params.slots + slot * SLOT_WORDS + word;
 }

@@ -43,11 +43,12 @@ fn swept_hull(body: i32, rotation: vec4f, motion: Spatial) -> Hull {
 fn publish_body(ragdoll: u32, body: i32, center: vec3f, rotation: vec4f, motion: Spatial) {
     let hull = swept_hull(body, rotation, motion);
     store_pose(body_state(ragdoll, body), Pose(center, pack_hull(hull.half_axis, hull.radius), rotation));
-    let size = own_proportions().size;
+    let size = select(own_proportions().size, 0.0, is_absent(body));
     store_motion(body_state(ragdoll, body), Motion(motion.linear, u32(rig_body(body)), motion.angular, size));
 }
 
 fn extended(before: Extent, body: i32, center: vec3f, rotation: vec4f, motion: Spatial) -> Extent {
+    if is_absent(body) { return before; }
     var extent = before;
     let mass = read_mass(rig_body(body)).mass;
     extent.center += center * mass;
@@ -80,4 +81,10 @@ fn publish_extent(ragdoll: u32, extent: Extent) -> Whole {
     let center = 0.5 * (extent.low + extent.high + behind + ahead);
     store_bounds(ragdoll, Bounds(center, u32(pool.body_count), half + 0.5 * (ahead - behind)));
     return whole;
+}
+
+// Puts a prop somewhere, with a motion.
+fn publish_prop(ragdoll: u32, center: vec3f, rotation: vec4f, motion: Spatial) {
+    publish_body(ragdoll, 0, center, rotation, motion);
+    publish_extent(ragdoll, extended(empty_extent(), 0, center, rotation, motion));
 }

@@ -82,3 +82,13 @@ fn arc_between(start: vec3f, end: vec3f) -> vec4f {
     let w = 1.0 + dot(start, end);
     return normalize(select(vec4f(cross(start, end), w), vec4f(UP, 0.0), w < 1e-6));
 }
+
+// Half a word for each component.
+fn pack_rotation(q: vec4f) -> vec2u {
+    let steps = vec4u(clamp(q, vec4f(-1.0), vec4f(1.0)) * 32767.0 + 32767.5);
+    return steps.xz | (steps.yw << vec2u(16u));
+}
+
+fn unpack_rotation(words: vec2u) -> vec4f {
+    return normalize(vec4f((words.xxyy >> vec4u(0u, 16u, 0u, 16u)) & vec4u(0xffffu)) - 32767.0);
+}

@@ -21,10 +21,10 @@ fn add_to_sum(at: u32, value: f32) {
 }
 
 // Adds an impulse at a point, given from `origin`, to the sums that the host can read for a collider.
-fn press_collider(collider: u32, origin: vec3f, point: vec3f, impulse: vec3f) {
+fn press_collider(collider: u32, origin: vec3f, point: vec3f, impulse: Spatial) {
     let record = u32(params.colliders) + collider * u32(COLLIDER_ROWS);
     let center = from_origin(origin, fetch_collider_bounds(record).whole, fetch_collider_shape(record).position);
-    let felt = impulse_at(impulse * IMPULSE_UNITS, point - center);
+    let felt = about_anchor(Spatial(impulse.angular * IMPULSE_UNITS, impulse.linear * IMPULSE_UNITS), point - center);
     for (var axis = 0; axis < 3; axis++) {
         let word = params.collider_impulses + collider * COLLIDER_IMPULSE_WORDS + u32(2 * axis);
         add_to_sum(word, felt.linear[axis]);

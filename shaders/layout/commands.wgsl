@@ -34,10 +34,14 @@
 //| Velocity      act_on_bodies  VelocityArgs  throw_bodies    throw_particles
 //| Impulse       act_on_bodies  BlowArgs      strike          strike_particles
 //| Hit           act_on_bodies  BlowArgs      strike          strike_particles
-//| Grab          act_on_bodies  GrabArgs      grab_body       grab_particle
+//| Hold          change_mode    TieArgs       take_hold       needs joints, for any spring but one to a fixed point
+//| LetGo         adjust         TieArgs       let_go          needs joints
+//| Receipt       act_on_bodies  ReceiptArgs   take_receipt    needs to be a prop
+//| Mirror        act_on_bodies  MirrorArgs    mirror_body     needs to be a prop
 //| Aim           act_on_bodies  AimArgs       set_aim         needs joints, for a network pose; send its particles
 //| AimMotion     act_on_bodies  AimMotionArgs set_aim_motion  needs joints
 //| Steer         act_on_bodies  SteerArgs     steer           needs joints, for a network pose; send its particles
+//| Grab          -              GrabArgs      -               grab_particle
 //| Seed          -              SeedArgs      -               seed_particle
 
 // The commands of one ragdoll, which one lane carries out in order.
@@ -183,9 +187,38 @@ struct BlowArgs {
 }
 
 //: table
+struct TieArgs {
+    // As in `Ties.flags`.
+    bits: u32,
+    // Of `Hold`: it only moves the target of the hold before it.
+    continues: u32,
+    // Of `LetGo`: the host has not asked for it, since the target has gone.
+    is_reported: u32,
+}
+
+// The counts of a `Ledger`. With `starts` the ledger is emptied first.
+//: table
+struct ReceiptArgs {
+    angular_x: u32,
+    angular_y: u32,
+    angular_z: u32,
+    linear_x: u32,
+    linear_y: u32,
+    linear_z: u32,
+    starts: u32,
+}
+
+//: table
+struct MirrorArgs {
+    rotation: vec4f,
+    whole: vec3f,
+    part: vec3f,
+    velocity: vec3f,
+    spin: vec3f,
+}
+
+//: table
 struct GrabArgs {
-    // On the body, in its frame.
-    point: vec3f,
     body: u32,
     whole: vec3f,
     one_step: u32,

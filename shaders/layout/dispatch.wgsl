@@ -29,6 +29,10 @@ const OPTION_CHECK_CAPS: i32 = 32;
 const OPTION_SKIP_CHEAP: i32 = 64;
 // `control` chooses each ragdoll's level of detail.
 const OPTION_CHOOSE_DETAIL: i32 = 128;
+// The world has props, holds, and joints that break under a load.
+const OPTION_PROPS: i32 = 256;
+const OPTION_HOLDS: i32 = 512;
+const OPTION_WEIGH_JOINTS: i32 = 1024;
 // `cast` meets the floor and the colliders too.
 const OPTION_MEET_SCENERY: i32 = 4096;
 // `upkeep` also starts the get-ups that are due.
@@ -39,11 +43,12 @@ const OPTION_RECOVER: i32 = 8192;
 const PASS_PLAIN: i32 = 0;
 // `integrate` and `project`: again, for the ragdolls whose drives exceeded their caps.
 const PASS_RETRY: i32 = 1;
-// `animate` and `follow`: after commands, for the ragdolls that have no pose yet.
+// After commands. `animate` and `follow` take the ragdolls that have no pose yet, and `cut` weighs no joints.
 const PASS_POSING: i32 = 2;
 // `control`: kinematic ragdolls that move also have the sleepers around them woken, since neither looks for the other.
 const PASS_WADING: i32 = 3;
 // `upkeep`: its search only has the sleepers woken that a disturbed ragdoll may have held up.
+// `tie`: it only calls those whose holds are disturbed.
 const PASS_WAKING: i32 = 4;
 // `particle_solve`: it brings a newly placed body within its limits, without moving it on.
 const PASS_RELAXING: i32 = 5;
@@ -107,6 +112,8 @@ struct Params {
     newcomers_mask: u32,
     slots: u32,
     collider_impulses: u32,
+    // The holds' ends, in rows.
+    ends: u32,
     // For rays, the slots and the nodes of the ragdolls' tree. For overlaps, their count, and their trees in the table.
     query_words: u32,
     query_tree: u32,
@@ -118,6 +125,10 @@ struct Params {
     // How many rows of each body `copy_out` copies.
     copied_rows: i32,
 }
+
+// What a pool's one body is, if its ragdolls are props.
+const PROP_ROUND: i32 = 1;
+const PROP_BOX: i32 = 2;
 
 // The pool at hand.
 struct PoolParams {
@@ -141,6 +152,14 @@ struct PoolParams {
     reach: f32,
     // 0 while every ragdoll has the rig's own size and mass.
     is_varied: u32,
+    // 0 while every ragdoll has all its bodies.
+    is_cut: i32,
+    // A PROP_ constant, or 0.
+    prop: i32,
+    // Of each body.
+    contact_slots: i32,
+    // The atomic words that add up the load on each joint of each slot, or 0.
+    loads: u32,
     capacity: u32,
     first_slot: u32,
     counts: u32,
@@ -189,8 +208,10 @@ const SLOT_RAGDOLL: u32 = 1u; // the address of its state
 const SLOT_CALLS: u32 = 2u;   // CALL_ bits, from invocations that may not write its state
 const SLOT_REACH: u32 = 3u;   // the bits of its pool's reach
 const SLOT_EFFORT: u32 = 4u;  // how much solving its last step took, by which the CPU groups its lanes
-const SLOT_NEIGHBOUR_COUNT: u32 = 5u;
-const SLOT_NEIGHBOURS: u32 = 6u;
+const SLOT_TIES: u32 = 5u;    // the address of its `TieRun` while it has a hold in force, or 0
+const SLOT_FAMILY: u32 = 6u;  // the same for a holder and its props, which pass through each other; 0 for others
+const SLOT_NEIGHBOUR_COUNT: u32 = 7u;
+const SLOT_NEIGHBOURS: u32 = 8u;
 const MAX_NEIGHBOURS: u32 = 60u;
 const SLOT_WORDS: u32 = SLOT_NEIGHBOURS + MAX_NEIGHBOURS;
 const SLOT_BITS: u32 = 22u;
@@ -200,6 +221,8 @@ const CALL_ACTIVATE: u32 = 2u;
 const CALL_FAULT: u32 = 4u;
 // It is a newcomer in a swamped cell, and counts as tangled without a search.
 const CALL_SWAMPED: u32 = 8u;
+// The other end of one of its holds is not at rest, so it must be awake.
+const CALL_TUGGED: u32 = 16u;
 
 // Of the tree in which rays find ragdolls.
 const TREE_NODE_WORDS: u32 = 7u;

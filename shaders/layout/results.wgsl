@@ -27,7 +27,7 @@ struct EventRecord {
     slot: u32,
     generation: u32,
     kinds: u32,
-    // The state, the impact's body << 8 and the foot that stepped << 16.
+    // The state, the impact's body << 8, the foot that stepped << 16 and `Ties.ended` << 24.
     details: u32,
     origin: vec3f,
     speed: f32,
@@ -43,6 +43,9 @@ struct EventRecord {
     marks: u32,
     overlay_clip: u32,
     overlay_marks: u32,
+    // As in `Absence`.
+    source: u32,
+    source_generation: u32,
 }
 
 const NORMAL_UNITS: f32 = 32767.0;

@@ -6,7 +6,7 @@
 
 fn scaled_rig_info(baked: RigInfo, by: Proportions) -> RigInfo {
     var info = baked;
-    info.mass *= by.mass;
+    info.mass *= by.mass * by.kept;
     info.scale *= by.size;
     info.rest_height *= by.size;
     info.root_height *= by.size;

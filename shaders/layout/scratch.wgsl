@@ -58,6 +58,8 @@ const HAS_PARTNERS: u32 = 1u;
 const MEETS_OTHERS: u32 = 2u;
 // The body is deep inside a ragdoll that it did not get into by moving.
 const TANGLED: u32 = 4u;
+// The body has an end of a hold.
+const HELD: u32 = 8u;
 
 // What the partners have yet to be told of, and whether they have been told of impulses that are yet to be agreed on.
 const NEWS_PROJECTED: u32 = 1u;
@@ -134,20 +136,11 @@ struct Slide {
     is_swamped: u32,
 }
 
-// The spring of a grab, as a soft constraint.
+// The ragdoll's ends of holds, which are in the atomics buffer.
 //: scratch work
-struct Tether {
-    body: u32,
-    softness: f32,
-    stiffness_share: f32,
-    max_impulse: f32,
-    point: vec3f,
-    goal: vec3f,
-}
-
-//: scratch work
-struct TetherImpulse {
-    value: vec3f,
+struct Holding {
+    first: u32,
+    count: u32,
 }
 
 //: scratch limb shared
@@ -471,11 +464,11 @@ struct WholeGoal {
     velocity: vec3f,
 }
 
-// A lane's contact scratch is, for each body, its `contacts` records and then CONTACT_SLOTS times the `contact` ones.
+// A lane's contact scratch is, for each body, its `contacts` records and then the `contact` ones of each slot.
 //: contacts contacts
 struct ContactSummary {
     count: u32,
-    // HAS_PARTNERS, MEETS_OTHERS and TANGLED.
+    // HAS_PARTNERS, MEETS_OTHERS, TANGLED and HELD.
     marks: u32,
     // The contacts' normal impulses over the step.
     impulse: f32,

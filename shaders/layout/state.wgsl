@@ -1,4 +1,5 @@
-// What lasts from step to step. A ragdoll is its `ragdoll` records, then the `body` records of each body.
+// What lasts from step to step. A ragdoll is its `ragdoll` records, then the `body` records of each body,
+// and then the records of ties.wgsl.
 // Positions are relative to the ragdoll's origin, in world axes. A body's rotation is from its rest pose.
 //
 // Snapshots store each field under its name in src/world/snapshot/stored_names.txt, so fields may be added, moved and
@@ -45,6 +46,7 @@ const STAGGERS: u32 = 0x100000u;
 const LIMP: u32 = 0x200000u;
 const KNOCKED_OUT: u32 = 0x400000u;
 const HAS_EVENTS: u32 = 0x800000u;
+// It has a spring; see `Ties`.
 const GRABBED: u32 = 0x1000000u;
 // The root's blend is at the animation, which pins it.
 const ROOT_ANIMATED: u32 = 0x2000000u;
@@ -128,6 +130,10 @@ const PENDING_RECOVERED: u32 = 0x200u;
 const PENDING_GOT_UP: u32 = 0x400u;
 const PENDING_FAULT: u32 = 0x800u;
 const PENDING_LEFT_BEHIND: u32 = 0x1000u;
+// It is a piece that has just come off.
+const PENDING_SEVERED: u32 = 0x2000u;
+// `Ties.ended` tells which.
+const PENDING_TIES_ENDED: u32 = 0x4000u;
 // These three are of the clips.
 const PENDING_MARKS: u32 = 0x10000u;
 const PENDING_CLIP_ENDED: u32 = 0x20000u;
@@ -170,6 +176,8 @@ struct Root {
 struct Proportions {
     size: f32,
     mass: f32,
+    // The share of that mass which is in the bodies that it has.
+    kept: f32,
 }
 
 // The root as the host gave it.
@@ -393,16 +401,33 @@ struct Dying {
     rate: f32,
 }
 
+const SPRINGS: u32 = 4u;
+// The bits of the springs come first. They count only under GRABBED.
+const TIE_SPRINGS: u32 = 0xfu;
+// These two are of props: a ragdoll holds it, and the host's engine simulates it.
+const TIE_ATTACHED: u32 = 0x10u;
+const TIE_MIRRORED: u32 = 0x20u;
+// It has just lost bodies, or come off another.
+const TIE_RESHAPED: u32 = 0x40u;
+// From this bit up, the springs and the attachment that have yet to take hold.
+const TIE_NEW_SHIFT: u32 = 8u;
+
+// Which of the host's holds are in force; see ties.wgsl.
 //: state ragdoll
-struct Grab {
-    body: u32,
-    stiffness: f32,
-    damping: f32,
-    max_force: f32,
-    point: vec3f,
-    // 0 holds until released.
-    one_step: u32,
-    goal: vec3f,
+struct Ties {
+    flags: u32,
+    // The springs that have broken, and the attachment that has ended, since the last report.
+    ended: u32,
+}
+
+// A bit for each body that it lacks; see stages/ties/cuts.wgsl.
+//: state ragdoll
+struct Absence {
+    low: u32,
+    high: u32,
+    // Of a piece: the slot in its pool of the ragdoll that it was part of, above the 8 bits of the body at the cut.
+    source: u32,
+    source_generation: u32,
 }
 
 const PHASE_STANDING: u32 = 0u;
@@ -557,7 +582,7 @@ struct Motion {
     // The address of its `rig_body` records, for ragdolls of other rigs.
     rig_body: u32,
     angular: vec3f,
-    // Its ragdoll's `Proportions.size`, for other ragdolls.
+    // Its ragdoll's `Proportions.size`, for other ragdolls; 0 if the ragdoll lacks the body.
     size: f32,
 }
 
@@ -610,6 +635,8 @@ struct Previous {
 }
 
 const CONTACT_SLOTS: i32 = 8;
+// A box takes four for each face that it rests against.
+const PROP_CONTACT_SLOTS: i32 = 24;
 // A key names a contact from step to step: STATIC_KEY | collider << 8 | feature, or
 // the other body's address << 4 | own capsule << 2 | other capsule. A key of 0 ends the list.
 const STATIC_KEY: u32 = 0x80000000u;

@@ -135,10 +135,12 @@ struct Gains {
 
 //: table rig_body
 struct Surface {
+    // 0 for a box, whose shapes are four of its edges.
     capsule_count: u32,
     // Negative takes the world's.
     friction: f32,
     restitution: f32,
+    contact_slots: u32,
 }
 
 // A bit for each body of the same ragdoll that this one may touch.

@@ -90,6 +90,9 @@ fn rig_line_vertex(
 ) -> Stroke {
     let scale = sinew_scale(slot, crowd.body_count);
     let local = local_position(slot, sinew_body_point(sinew_body(slot, crowd.body_count, body), offset * scale));
+    if sinew_is_severed(slot, crowd.body_count, body) {
+        return Stroke(vec4f(0.0, 0.0, -1.0, 1.0), color);
+    }
     let sleeping = vec3f(0.1) + 0.15 * color;
     return Stroke(lifted(local, crowd.line_lift * scale), select(color, sleeping, sinew_is_asleep(slot)));
 }

@@ -57,7 +57,9 @@ fn is_in_finer_cascade(center: vec3f, half_size: vec3f) -> bool {
 // The coarsest level or proxy that strays by no more than this many metres.
 fn choose_level(slot: u32, allowed: f32) -> u32 {
     let scatter = f32((slot * GOLDEN_FRACTION) >> 16u) / 65536.0;
-    if allowed / (1.0 + WHOLE_BAND * scatter) >= crowd.whole_pixel {
+    // One quad would stand for the limbs that it lacks too.
+    let is_whole = (sinew_instances[slot].state & SINEW_CUT) == 0u;
+    if is_whole && allowed / (1.0 + WHOLE_BAND * scatter) >= crowd.whole_pixel {
         return LEVELS + 1u;
     }
     if allowed >= crowd.limbs_pixel {

@@ -56,6 +56,20 @@ const STEPPED_OVER_HEIGHT: f32 = 0.6; // m*
 const NUDGE_SPEED: f32 = 1.5; // m/s*
 const STEPPED_OVER_DEPTH: f32 = 0.3; // radii
 
+// ---- stages/collide/boxes.wgsl
+
+// Where margins are shares of a radius, a box counts as no thicker than this.
+const THICKEST_BOX: f32 = 0.1; // m
+
+// ---- stages/collide/box_pair.wgsl
+
+// Another axis must part two boxes by this much more than a face of the first does, to be chosen instead.
+const FACE_PREFERENCE: f32 = 0.1; // rounding radii
+// Two edges whose normal is this near to the face's are left to the face, which gives them more than one contact.
+const FACE_LIKE: f32 = 0.95; // cosine
+// The first direction in which a corner of the overlap is sought. No usual stack has an edge square to it.
+const CORNER_WAY: vec2f = vec2f(0.85, 0.53);
+
 // ---- stages/collide/scenery.wgsl
 
 // A capsule lies flat on a box where its distance changes by less than this.

@@ -32,6 +32,18 @@ const PUSH_OUT_SPEED: f32 = 1.0; // m/s*
 const BOUNCE_SPEED: f32 = 0.5; // m/s*
 // The share of the speed that a blow may have given a joint that a drive expects on top.
 const JOLT_SLIP: f32 = 0.6;
+// The damper that locks a joint at a body that is absent, for each kg of the ragdoll.
+const LOCKING_DAMPING: f32 = 1e4; // m^2*
+
+// ---- stages/solve/resting.wgsl
+
+// A prop's contact that bears weight is left as it is while its gap or its overlap is less than this.
+const SEATED_GAP: f32 = 0.008; // m*
+// A box in a stack that tilts slower than this is damped at this rate.
+const SWAY_SPIN: f32 = 0.5; // rad/s
+const SWAY_DAMPING: f32 = 400.0; // 1/s
+// The angular deceleration of a round prop or a piece that touches something, times its radius.
+const ROLLING_RESISTANCE: f32 = 0.25; // g
 
 // ---- stages/solve/limits.wgsl
 

@@ -19,8 +19,8 @@ use super::stopwatch::Stopwatch;
 use super::vectors::{Mask, Words};
 use crate::sim::batch::{Pass, Phase, Run, Source};
 use crate::sim::layout::{
-    DOMAIN_TABLE, LIST_CHEAP, LIST_FULL, LIST_KINEMATIC, PROPORTIONS_AT, Params, PoolParams, Proportions, SLOT_EFFORT,
-    SLOT_WORDS,
+    ABSENCE_AT, Absence, DOMAIN_TABLE, LIST_CHEAP, LIST_FULL, LIST_KINEMATIC, PROPORTIONS_AT, Params, PoolParams,
+    Proportions, SLOT_EFFORT, SLOT_WORDS,
 };
 use crate::{Error, Result};
 
@@ -105,7 +105,7 @@ impl<S: Simd> Engine for WideEngine<S> {
         match phase.source {
             Source::Solved => {
                 let crowded = listed(&[full | CROWDED, cheap | CROWDED]);
-                let mut groups = islands::groups(memory, phase.params.slots, crowded, S::u32s::LEN);
+                let mut groups = islands::groups(memory, phase, crowded, S::u32s::LEN);
                 let segments: Vec<&[Pass]> = phase.passes.chunk_by(|_, next| !next.waits_for_crowd).collect();
                 each(&mut groups, parallel, 1, |group| {
                     let mut blocks = blocks(group);
@@ -212,22 +212,32 @@ impl<S: Simd> WideEngine<S> {
         }
     }
 
-    fn proportions(&self, memory: &Memory, block: &Block<'_, S>) -> [S::f32s; 2] {
-        let mut factors = [[1.0; MOST_LANES]; 2];
+    fn proportions(&self, memory: &Memory, block: &Block<'_, S>) -> [S::f32s; 3] {
+        let mut factors = [[1.0; MOST_LANES]; 3];
         for lane in (0..block.count).take_while(|_| block.run.params.is_varied != 0) {
             let row = &memory.state[(block.items[lane] + PROPORTIONS_AT) as usize];
-            let Proportions { size, mass, .. } = bytemuck::cast(row.get());
-            (factors[0][lane], factors[1][lane]) = (size, mass);
+            let Proportions { size, mass, kept, .. } = bytemuck::cast(row.get());
+            (factors[0][lane], factors[1][lane], factors[2][lane]) = (size, mass, kept);
         }
         factors.map(|factors| S::f32s::from_slice(self.simd, &factors[..S::f32s::LEN]))
     }
 
+    fn absent_bodies(&self, memory: &Memory, block: &Block<'_, S>) -> [S::u32s; 2] {
+        let mut bits = [[0; MOST_LANES]; 2];
+        for lane in (0..block.count).take_while(|_| block.run.params.is_cut != 0) {
+            let Absence { low, high, .. } =
+                bytemuck::cast(memory.state[(block.items[lane] + ABSENCE_AT) as usize].get());
+            (bits[0][lane], bits[1][lane]) = (low, high);
+        }
+        bits.map(|bits| S::u32s::from_slice(self.simd, &bits[..S::u32s::LEN]))
+    }
+
     fn run_block(&self, memory: &Memory, block: &mut Block<'_, S>, passes: &[Pass]) {
         let pool = memory.pools.get(block.run.pool).unwrap_or(&memory.no_pool);
-        let proportions = self.proportions(memory, block);
+        let (proportions, absent_bodies) = (self.proportions(memory, block), self.absent_bodies(memory, block));
         let cells = Cell::from_mut(block.scratch.as_mut_slice()).as_slice_of_cells();
         let (scratch, contacts) = cells.split_at(cells.len().min(pool.footprint.scratch as usize));
-        let far = Far { memory, pool, first_lane: block.first_lane, proportions };
+        let far = Far { memory, pool, first_lane: block.first_lane, proportions, absent_bodies };
         let on = Mask(S::mask32s::from_bitmask(self.simd, (1 << block.count) - 1));
         let items = Words(S::u32s::from_slice(self.simd, &block.items[..S::u32s::LEN]));
         let mut words: ParamWords = [0; _];

@@ -6,6 +6,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::memory::Memory;
+use crate::sim::batch::Phase;
 use crate::sim::layout::{SLOT_BITS, SLOT_NEIGHBOUR_COUNT, SLOT_NEIGHBOURS, SLOT_WORDS};
 
 /// Islands are added to a group until it has this many ragdolls for each lane that it leaves idle.
@@ -24,11 +25,11 @@ pub struct Member {
     pub row: u32,
 }
 
-/// `slots` is where the slots' words start in the atomics buffer. Each group is ordered by list, and then by the number
-/// of neighbours, because a block takes as long as its busiest lane.
-pub fn groups(memory: &Memory, slots: u32, members: Vec<Member>, lanes: usize) -> Vec<Vec<Member>> {
+/// Each group is ordered by list, and then by the number of neighbours, because a block takes as long as its busiest
+/// lane.
+pub fn groups(memory: &Memory, phase: &Phase, members: Vec<Member>, lanes: usize) -> Vec<Vec<Member>> {
     let neighbours = |member: &Member| {
-        let words = &memory.atomics[(slots + member.slot * SLOT_WORDS) as usize..];
+        let words = &memory.atomics[(phase.params.slots + member.slot * SLOT_WORDS) as usize..];
         let count = words[SLOT_NEIGHBOUR_COUNT as usize].load(Relaxed) as usize;
         words[SLOT_NEIGHBOURS as usize..][..count].iter().map(|entry| entry.load(Relaxed) & ((1 << SLOT_BITS) - 1))
     };
@@ -36,6 +37,7 @@ pub fn groups(memory: &Memory, slots: u32, members: Vec<Member>, lanes: usize) -
     for member in &members {
         neighbours(member).for_each(|neighbour| islands.join(member.slot, neighbour));
     }
+    phase.tied_slots.iter().for_each(|&[first, second]| islands.join(first, second));
     let mut ordered: Vec<(u32, Member)> = members.iter().map(|&member| (islands.root(member.slot), member)).collect();
     ordered.sort_by_key(|&(root, _)| root);
 
@@ -74,9 +76,9 @@ impl Islands {
         slot
     }
 
-    fn join(&mut self, member: u32, neighbour: u32) {
-        if self.0.get(neighbour as usize).is_some_and(Option::is_some) {
-            let (a, b) = (self.root(member), self.root(neighbour));
+    fn join(&mut self, first: u32, second: u32) {
+        if [first, second].iter().all(|&slot| self.0.get(slot as usize).is_some_and(Option::is_some)) {
+            let (a, b) = (self.root(first), self.root(second));
             self.0[a.max(b) as usize] = Some(a.min(b));
         }
     }

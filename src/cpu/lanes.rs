@@ -35,8 +35,9 @@ pub struct Far<'a, S: Simd> {
     pub pool: &'a PoolMemory,
     /// The index of the block's first lane.
     pub first_lane: u32,
-    /// The size and the mass of each lane's `Proportions`.
-    pub proportions: [S::f32s; 2],
+    /// The fields of each lane's `Proportions`, and the bits of its `Absence`.
+    pub proportions: [S::f32s; 3],
+    pub absent_bodies: [S::u32s; 2],
 }
 
 /// Reading and writing the rows of a buffer that all threads share.
@@ -102,8 +103,13 @@ impl<S: Simd> Lanes<'_, S> {
     }
 
     #[inline(always)]
-    pub fn own_proportions(self, _on: Mask<S>) -> [Floats<S>; 2] {
-        [Floats(self.far.proportions[0]), Floats(self.far.proportions[1])]
+    pub fn own_proportions(self, _on: Mask<S>) -> [Floats<S>; 3] {
+        [Floats(self.far.proportions[0]), Floats(self.far.proportions[1]), Floats(self.far.proportions[2])]
+    }
+
+    #[inline(always)]
+    pub fn absent_bodies(self, _on: Mask<S>) -> [Words<S>; 2] {
+        [Words(self.far.absent_bodies[0]), Words(self.far.absent_bodies[1])]
     }
 
     /// The lists themselves are made afterwards, in the order of the slots, which keeps memory access in order.

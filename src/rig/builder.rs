@@ -7,7 +7,7 @@ use glam::{Affine3A, Mat3, Vec3};
 use super::anatomy::{REFERENCE_HEIGHT, REFERENCE_MASS};
 use super::body::BoneRef;
 use super::bones::{assign_bones, capsule_reach, generate_skeleton};
-use super::{Biped, Body, BodyBuilder, Capsule, Rig, RigData, gains, inertia};
+use super::{Biped, Body, BodyBuilder, Capsule, PropKind, Rig, RigData, gains, inertia};
 use crate::{Error, Result, Skeleton, Skin};
 
 /// The density of bodies whose mass is not given, in kg/m³.
@@ -49,6 +49,7 @@ pub struct RigBuilder {
     joint_friction: Option<f32>,
     /// The particle rig that is described, in place of bodies.
     particles: Option<Rig>,
+    pub(super) prop: Option<PropKind>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -197,6 +198,7 @@ impl RigBuilder {
             restitution: data.restitution,
             linear_damping: Some(data.linear_damping),
             angular_damping: Some(data.angular_damping),
+            prop: data.prop,
             ..Self::default()
         }
     }
@@ -224,6 +226,7 @@ impl RigBuilder {
         };
         let mut bodies = self.shape_bodies(&described, scale, (low, high));
         let mass = self.weigh_bodies(&described, &mut bodies, scale)?;
+        self.prop.map_or(Ok(()), |prop| prop.apply(&mut bodies, height))?;
 
         let skeleton = match &self.skeleton {
             Some(skeleton) => {
@@ -239,6 +242,7 @@ impl RigBuilder {
             owners: self.bone_owners(&bodies, &skeleton)?,
             biped: Biped::recognise(&bodies),
             particles: None,
+            prop: self.prop,
             generated_skeleton: self.generated_skeleton || self.skeleton.is_none(),
             bodies,
             skeleton,
@@ -291,6 +295,9 @@ impl RigBuilder {
             if let Some(value) = value.filter(|value| !(value.is_finite() && *value >= 0.0)) {
                 return Err(Error::invalid(what, format!("it is {value}, but must be finite and not negative")));
             }
+        }
+        if self.prop.is_some() && self.limb_thickness.is_some() {
+            return Err(Error::invalid("limb thickness", "a prop has no limbs"));
         }
         match self.restitution {
             Some(value) if value > 1.0 => Err(Error::invalid("restitution", format!("it is {value}, but at most 1"))),

@@ -14,6 +14,8 @@ mod mannequin;
 mod motion;
 pub(crate) mod particles;
 mod presets;
+mod prop;
+mod socket;
 
 use std::sync::Arc;
 
@@ -30,8 +32,11 @@ pub(crate) use joint::JointLimits;
 pub use motion::RootMotion;
 #[cfg(feature = "import")]
 pub(crate) use motion::Source;
+pub use prop::Prop;
+pub use socket::Socket;
 
 use self::particles::Particles;
+use self::prop::PropKind;
 use crate::{Error, Result, Skeleton, Skin};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,6 +50,7 @@ struct RigData {
     owners: Vec<usize>,
     biped: Option<Biped>,
     particles: Option<Particles>,
+    prop: Option<PropKind>,
     mass: f32,
     height: f32,
     friction: Option<f32>,
@@ -166,6 +172,12 @@ impl Rig {
         let mut chain: Vec<usize> = ancestors.take_while(|body| *body > base).collect();
         chain.reverse();
         chain
+    }
+
+    /// A bit for a body, and for each that hangs from it.
+    pub(crate) fn subtree_bits(&self, top: usize) -> u64 {
+        let is_below = |bits: u64, body: &Body| body.parent.is_some_and(|parent| bits >> parent & 1 != 0);
+        (0..).zip(self.bodies()).fold(1 << top, |bits, (index, body)| bits | u64::from(is_below(bits, body)) << index)
     }
 
     /// The body that carries a bone.

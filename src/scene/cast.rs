@@ -6,7 +6,7 @@ use glam::{DVec3, Quat, Vec3};
 
 use super::Scene;
 use super::paths::{beside, is_model_or_motion};
-use crate::{Character, Clip, Error, Footing, Layers, Result, Rig, RootMotion, State};
+use crate::{Character, Clip, Error, Footing, Layers, Mesh, Result, Rig, RootMotion, State};
 
 const PRESETS: [&str; 4] = ["humanoid", "particle-humanoid", "quadruped", "tentacle"];
 /// A clip that travels at less than this many heights per second is taken to stand.
@@ -162,6 +162,18 @@ impl Scene {
         }
         Ok(())
     }
+}
+
+/// It is painted in greys, on which a tint shows pure.
+pub fn grey_mannequin(rig: &Rig) -> Result<Character> {
+    let mannequin = Character::mannequin(rig);
+    let (mesh, mut parts) = (mannequin.mesh(), mannequin.mesh().parts().to_vec());
+    for part in &mut parts {
+        let grey = part.color[..3].iter().copied().fold(0.0, f32::max);
+        part.color[..3].fill(grey);
+    }
+    let mesh = Mesh::new(mesh.vertices().into(), mesh.indices().into(), parts, Vec::new())?;
+    Character::new(mannequin.rig().clone(), mesh, mannequin.clips().into())
 }
 
 /// The rig of a preset at its own size, or `None` for a name that is to be read as a file.

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use crate::Spring;
+use crate::{Grip, Spring};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Cue {
@@ -22,7 +22,7 @@ pub enum Deed {
     To(usize, Action),
 }
 
-/// Limbs and clips are indices into those of the ragdoll's role.
+/// Limbs and clips are indices into those of the ragdoll's role, and props into the scene's colliders.
 #[derive(Clone, Copy, Debug)]
 pub enum Action {
     Impulse { limb: usize, impulse: Vec3 },
@@ -32,7 +32,10 @@ pub enum Action {
     Activate { blend: f32 },
     Recover { blend: f32 },
     Strength { limb: Option<usize>, value: f32 },
-    Drag { limb: usize, spring: Spring, until: f64 },
+    Drag { number: usize, limb: usize, spring: Spring, until: f64 },
+    Sever { limb: usize },
+    Attach { prop: usize, grip: Grip<'static> },
+    Drop { prop: usize },
     KnockOut { seconds: f32 },
     Kill { seconds: f32 },
     Play { clip: usize, blend: f32, root_velocity: Option<Vec3> },

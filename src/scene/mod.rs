@@ -22,6 +22,7 @@ mod file;
 mod obstacle;
 mod paths;
 mod performance;
+mod props;
 mod random;
 mod route;
 
@@ -31,10 +32,10 @@ use glam::DVec3;
 
 pub use self::built_in::BUILT_IN;
 use self::cast::{Actor, Role};
-use self::cue::Cue;
+use self::cue::{Action, Cue, Deed};
 pub use self::obstacle::{Geometry, Obstacle};
 use self::paths::{has_extension, is_model_or_motion};
-pub use self::performance::Performance;
+pub use self::performance::{Fixture, Performance};
 use self::route::Route;
 use crate::{Error, Result, Settings};
 
@@ -194,6 +195,20 @@ impl Scene {
     /// How many ragdolls it spawns.
     pub fn count(&self) -> u32 {
         self.actors.len() as u32
+    }
+
+    /// How many slots it takes in all: one for each ragdoll, prop and severed piece.
+    pub fn slots(&self) -> u32 {
+        let props = self.obstacles.iter().filter(|obstacle| obstacle.mass.is_some()).count();
+        self.count() + (props + self.severed_actors().count()) as u32
+    }
+
+    /// An actor for each cut.
+    fn severed_actors(&self) -> impl Iterator<Item = &Actor> {
+        self.cues.iter().filter_map(|cue| match cue.deed {
+            Deed::To(actor, Action::Sever { .. }) => Some(&self.actors[actor]),
+            _ => None,
+        })
     }
 
     /// Each ragdoll's start, in spawn order, for a host that sets the same scene up elsewhere: the position, rotation

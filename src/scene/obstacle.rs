@@ -5,7 +5,10 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 use crate::sim::collider::{heightfield, hull};
-use crate::{Collider, Result};
+use crate::{Collider, Error, Prop, Result};
+
+/// A prop's colour unless it is given one.
+const WOOD: [u8; 3] = [255, 205, 140];
 
 /// The shape of an [`Obstacle`], in its own frame.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +41,8 @@ pub struct Obstacle {
     geometry: Geometry,
     pub(super) collider: Collider,
     pub(super) color: [u8; 3],
+    /// In kg, if it is a prop.
+    pub(super) mass: Option<f32>,
     /// When it is removed.
     pub(super) until: Option<f64>,
     pub(super) shuttle: Option<Shuttle>,
@@ -70,7 +75,15 @@ impl Obstacle {
             Geometry::Capsule { radius, half_length } => Collider::capsule(*radius, *half_length),
             Geometry::Triangles { positions, indices } => Collider::mesh(positions, indices),
         };
-        Ok(Self { geometry, collider: collider?, color: [168, 164, 156], until: None, shuttle: None, line: None })
+        Ok(Self {
+            geometry,
+            collider: collider?,
+            color: [168, 164, 156],
+            mass: None,
+            until: None,
+            shuttle: None,
+            line: None,
+        })
     }
 
     pub(super) fn mesh(positions: &[Vec3], indices: Vec<[u32; 3]>) -> Result<Self> {
@@ -87,6 +100,24 @@ impl Obstacle {
     /// See [`Collider::convex_hull`].
     pub(super) fn convex_hull(points: &[Vec3]) -> Result<Self> {
         Self::mesh(points, hull::triangles(points)?).map(Self::solid)
+    }
+
+    /// Makes it a prop.
+    pub(super) fn weighing(self, mass: f32) -> Result<Self> {
+        self.prop(mass)?.rig()?;
+        Ok(Self { mass: Some(mass), color: WOOD, ..self })
+    }
+
+    pub(super) fn prop(&self, mass: f32) -> Result<Prop> {
+        let prop = match self.geometry {
+            Geometry::Cuboid { half_extents } => Prop::cuboid(half_extents, mass),
+            Geometry::Capsule { radius, half_length } => Prop::capsule(radius, half_length, mass),
+            Geometry::Triangles { .. } => {
+                return Err(Error::invalid("prop", "it must be a box, a sphere or a capsule"));
+            }
+        };
+        let prop = self.collider.friction.into_iter().fold(prop, Prop::friction);
+        Ok(self.collider.restitution.into_iter().fold(prop, Prop::restitution))
     }
 
     pub(super) fn solid(self) -> Self {

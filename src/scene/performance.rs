@@ -8,11 +8,21 @@ use glam::DVec3;
 use super::cast::{Actor, Role};
 use super::cue::{Action, Cue, Deed};
 use super::route::Route;
-use super::{Obstacle, Scene, at_line, step_at};
+use super::{Obstacle, Scene, at_line, props, step_at};
 use crate::{Character, ClipId, ColliderId, Footing, Layers, Playback, RagdollId, Result, RigId, Spawn, World};
 
 /// The most that [`Playback::speed`] takes.
 const FASTEST_PLAYBACK: f32 = 100.0;
+
+/// What one of a scene's colliders has become in a world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fixture {
+    /// It has no mass.
+    Collider(ColliderId),
+    /// It has.
+    Prop(RagdollId),
+}
 
 /// The handles of a [started](Scene::start) scene, and the events that are still to come.
 #[derive(Clone, Debug)]
@@ -26,13 +36,16 @@ pub struct Performance {
     tempos: BTreeMap<RagdollId, Vec<f32>>,
     ragdolls: Vec<RagdollId>,
     obstacles: Vec<(ColliderId, Obstacle)>,
+    fixtures: Vec<Fixture>,
+    /// The props that are to be removed, and when.
+    expiring: Vec<(RagdollId, f64)>,
     routes: Vec<Route>,
     /// Each ragdoll that follows a route, with the index of that and its offset from it.
     steered: Vec<(RagdollId, usize, DVec3)>,
     /// By step, and then in the scene's order.
     cues: VecDeque<Cue>,
-    /// When each dragged ragdoll is let go.
-    releases: BTreeMap<RagdollId, f64>,
+    /// When each spring of a dragged ragdoll lets go.
+    releases: BTreeMap<(RagdollId, usize), f64>,
 }
 
 impl Performance {
@@ -49,18 +62,29 @@ impl Performance {
             tempos: BTreeMap::new(),
             ragdolls: Vec::with_capacity(scene.actors.len()),
             obstacles: Vec::new(),
+            fixtures: Vec::new(),
+            expiring: Vec::new(),
             routes: scene.routes.clone(),
             steered: Vec::new(),
             cues: cues.into(),
             releases: BTreeMap::new(),
         };
         for (index, role) in scene.roles.iter().enumerate() {
-            let count = scene.actors.iter().filter(|actor| actor.role == index).count() as u32;
+            // A severed piece takes a slot too.
+            let count =
+                scene.actors.iter().chain(scene.severed_actors()).filter(|actor| actor.role == index).count() as u32;
             performance.add_role(world, role, count).map_err(|error| at_line(&scene.source, role.line, error))?;
         }
-        for obstacle in &scene.obstacles {
+        for (obstacle, prop) in scene.obstacles.iter().zip(props::spawn_all(scene, world, &mut performance.characters)?)
+        {
+            if let Some(prop) = prop {
+                performance.fixtures.push(Fixture::Prop(prop));
+                performance.expiring.extend(obstacle.until.map(|until| (prop, until)));
+                continue;
+            }
             let id = world.add_collider(obstacle.collider.clone());
             let id = id.map_err(|error| at_line(&scene.source, obstacle.line, error))?;
+            performance.fixtures.push(Fixture::Collider(id));
             performance.obstacles.push((id, obstacle.clone()));
         }
         for actor in &scene.actors {
@@ -146,9 +170,14 @@ impl Performance {
         while let Some(cue) = self.cues.pop_front_if(|cue| is_due(cue.seconds)) {
             self.apply(world, cue.deed).map_err(|error| at_line(&self.source, cue.line, error))?;
         }
-        for (id, _) in self.releases.extract_if(.., |_, until| is_due(*until)) {
+        for ((id, number), _) in self.releases.extract_if(.., |_, until| is_due(*until)) {
             if let Ok(mut ragdoll) = world.ragdoll(id) {
-                ragdoll.release();
+                ragdoll.let_go(number)?;
+            }
+        }
+        for (id, _) in self.expiring.extract_if(.., |(_, until)| is_due(*until)) {
+            if world.contains(id) {
+                world.despawn(id)?;
             }
         }
         for (id, _) in self.obstacles.extract_if(.., |(_, obstacle)| obstacle.until.is_some_and(is_due)) {
@@ -192,10 +221,15 @@ impl Performance {
             Action::Strength { limb: None, value } => ragdoll.set_strength(value),
             Action::KnockOut { seconds } => ragdoll.knock_out(seconds),
             Action::Kill { seconds } => ragdoll.kill(seconds),
-            Action::Drag { limb, spring, until } => {
-                self.releases.insert(id, until);
-                ragdoll.grab(limb, spring)
+            Action::Drag { number, limb, spring, until } => {
+                self.releases.insert((id, number), until);
+                ragdoll.hold(number, limb, spring)
             }
+            Action::Sever { limb } => return ragdoll.sever(limb).map(drop),
+            Action::Attach { prop, grip } => {
+                return self.living_prop(world, prop).map_or(Ok(()), |prop| world.attach_prop(prop, id, grip));
+            }
+            Action::Drop { prop } => return self.living_prop(world, prop).map_or(Ok(()), |prop| world.drop_prop(prop)),
             Action::Play { clip, blend, root_velocity } => {
                 if let Some(velocity) = root_velocity {
                     ragdoll.set_root_velocity(velocity)?;
@@ -208,7 +242,14 @@ impl Performance {
         done.map(drop)
     }
 
-    /// Each pool, and the character whose rig it simulates.
+    fn living_prop(&self, world: &World, index: usize) -> Option<RagdollId> {
+        match self.fixtures[index] {
+            Fixture::Prop(id) => world.contains(id).then_some(id),
+            Fixture::Collider(_) => None,
+        }
+    }
+
+    /// Each pool, and the character whose rig it simulates. Those of props come last.
     pub fn characters(&self) -> &[(RigId, Character)] {
         &self.characters
     }
@@ -218,7 +259,12 @@ impl Performance {
         &self.ragdolls
     }
 
-    /// The colliders that have not yet been removed.
+    /// All the scene's colliders in their order, including the props and those that were removed since.
+    pub fn fixtures(&self) -> &[Fixture] {
+        &self.fixtures
+    }
+
+    /// The colliders without mass that have not yet been removed.
     pub fn obstacles(&self) -> &[(ColliderId, Obstacle)] {
         &self.obstacles
     }

@@ -144,6 +144,9 @@ pub(crate) struct Phase {
     pub params: Params,
     pub runs: Vec<Run>,
     pub passes: Vec<Pass>,
+    /// Ragdolls that must wait for each other although they may be no neighbours. A GPU waits in any case.
+    #[cfg_attr(not(feature = "cpu"), allow(dead_code))]
+    pub tied_slots: Vec<[u32; 2]>,
 }
 
 #[allow(clippy::large_enum_variant, reason = "most operations are phases, and a box would cost each an allocation")]
@@ -217,7 +220,7 @@ impl Batch {
     pub fn phase(&mut self, source: Source, params: Params, mut runs: Vec<Run>, passes: Vec<Pass>) {
         runs.retain(|run| run.params.lanes > 0);
         if !runs.is_empty() {
-            self.ops.push(Op::Phase(Phase { source, params, runs, passes }));
+            self.ops.push(Op::Phase(Phase { source, params, runs, passes, tied_slots: Vec::new() }));
         }
     }
 

@@ -13,6 +13,7 @@ use super::outbox::Outbox;
 use super::settings::Settings;
 use super::stash::Stash;
 use super::statistics::Statistics;
+use super::ties::TieSet;
 use super::transfer::{Area, Place, Transfer};
 use crate::{Error, Result};
 
@@ -29,6 +30,7 @@ struct Saved {
     owed: f64,
     viewpoints: Vec<DVec3>,
     colliders: SavedColliders,
+    ties: TieSet,
     /// By index, as far as there were pools.
     pools: Vec<SavedPool>,
     state: Stash,
@@ -107,6 +109,7 @@ impl Simulation {
             owed: self.owed,
             viewpoints: self.viewpoints.clone(),
             colliders: self.colliders.saved(),
+            ties: self.ties.clone(),
             pools,
             state,
             progress,
@@ -131,6 +134,7 @@ impl Simulation {
         self.settings = Settings { threads, gpu_mapping, ..saved.settings.clone() };
         (self.steps, self.owed) = (steps, saved.owed);
         self.viewpoints.clone_from(&saved.viewpoints);
+        self.ties.clone_from(&saved.ties);
         let places = (0..self.pools.len()).filter_map(|index| self.restore_pool(index, saved)).collect();
         self.outbox.transfers.extend(Transfer::relocation(places));
         self.share_reaches();

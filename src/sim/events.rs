@@ -96,6 +96,22 @@ pub enum EventKind {
         /// Whether it was played as an overlay.
         overlay: bool,
     },
+    /// One of its [springs](crate::Ragdoll::hold) was overloaded, or lost its limb or its target.
+    #[non_exhaustive]
+    SpringBroke {
+        /// The spring's number.
+        spring: usize,
+    },
+    /// It is a prop, and its [holder](crate::World::attach_prop) has died, lost the limb or gone.
+    Dropped,
+    /// One of its joints has [broken](crate::Ragdoll::sever).
+    #[non_exhaustive]
+    Severed {
+        /// The index of the body beyond that joint.
+        limb: usize,
+        /// The ragdoll that the part has become.
+        piece: RagdollId,
+    },
 }
 
 #[derive(Default)]
@@ -146,6 +162,11 @@ impl Arrivals {
         records.sort_unstable_by_key(|record| record.slot);
         for record in records {
             let ragdoll = self.ragdoll(record.slot, record.generation);
+            if record.kinds & PENDING_SEVERED != 0 {
+                let source = RagdollId { slot: record.source >> 8, generation: record.source_generation, ..ragdoll };
+                let kind = EventKind::Severed { limb: (record.source & 0xff) as usize, piece: ragdoll };
+                self.events.push_back(Event { step, ragdoll: source, kind });
+            }
             let target = self.hit_target(record.struck, record.struck_generation).unwrap_or(HitTarget::Floor);
             let kinds = kinds(&record, target).chain(clip_kinds(&record, &self.directory[ragdoll.rig.0 as usize].2));
             self.events.extend(kinds.map(|kind| Event { step, ragdoll, kind }));
@@ -161,7 +182,7 @@ impl Arrivals {
 }
 
 fn kinds(record: &EventRecord, target: HitTarget) -> impl Iterator<Item = EventKind> {
-    let [state, limb, foot, _] = record.details.to_le_bytes();
+    let [state, limb, foot, ended] = record.details.to_le_bytes();
     let point = check::joined(record.origin, record.point);
     let normal = UVec3::new(record.normal_xy & 0xffff, record.normal_xy >> 16, record.normal_z);
     let normal = (normal.as_vec3() - NORMAL_UNITS).normalize_or(Vec3::Y);
@@ -184,6 +205,10 @@ fn kinds(record: &EventRecord, target: HitTarget) -> impl Iterator<Item = EventK
     ]
     .into_iter()
     .filter_map(move |(bit, kind)| (happened & bit != 0).then_some(kind))
+    .chain((0..=SPRINGS).filter(move |number| ended >> number & 1 != 0).map(|number| match number {
+        SPRINGS => EventKind::Dropped,
+        _ => EventKind::SpringBroke { spring: number as usize },
+    }))
 }
 
 fn clip_kinds(record: &EventRecord, clips: &ClipHandles) -> impl Iterator<Item = EventKind> {

@@ -28,6 +28,7 @@ pub(crate) mod stash;
 pub(crate) mod state;
 pub(crate) mod statistics;
 pub(crate) mod table;
+pub(crate) mod ties;
 pub(crate) mod transfer;
 pub(crate) mod wake;
 
@@ -44,6 +45,7 @@ use self::pool::{Footprint, Pool};
 use self::settings::{GpuMapping, Settings};
 use self::size_classes::SizeClasses;
 use self::table::Table;
+use self::ties::{TieLists, TieSet};
 use crate::{Error, Result, Rig};
 
 /// The most slots of all pools together, which is what a neighbour list's entry can name.
@@ -59,6 +61,8 @@ pub(crate) struct Simulation {
     pub pools: Vec<Pool>,
     pub table: Table,
     pub colliders: ColliderSet,
+    pub ties: TieSet,
+    pub tie_lists: TieLists,
     pub viewpoints: Vec<DVec3>,
     pub outbox: Outbox,
     pub inbox: Inbox,
@@ -93,6 +97,8 @@ impl Simulation {
             pools: Vec::new(),
             table,
             colliders: ColliderSet::default(),
+            ties: TieSet::default(),
+            tie_lists: TieLists::default(),
             viewpoints: Vec::new(),
             outbox: Outbox::default(),
             inbox: Inbox::default(),

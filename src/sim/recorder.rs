@@ -1,6 +1,10 @@
 //! Builds a batch, and hands out the rows and words that last only as long as that.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 use super::atomics::AtomicsLayout;
+use super::bake;
 use super::batch::{Batch, Over, Pass, Run, Space};
 use super::layout::*;
 use super::pool::Pool;
@@ -14,6 +18,8 @@ pub(crate) struct Recorder {
     pub(super) atomics: AtomicsLayout,
     /// Where the words of the rays' tree of ragdolls start, and whether it holds them all.
     pub ragdoll_tree: Option<(u32, bool)>,
+    /// Where the loads on each pool's joints are in the atomics buffer, for the pools whose joints may break.
+    pub(super) loads: BTreeMap<usize, Range<u32>>,
     /// How many of the table's rows outlast the batch.
     lasting_rows: u32,
     /// Where the next rows that are sent go.
@@ -30,6 +36,7 @@ impl Recorder {
             params: Params { grid, grid_mask, newcomers, newcomers_mask, slots, collider_impulses, ..params },
             atomics,
             ragdoll_tree: None,
+            loads: BTreeMap::new(),
             lasting_rows: table.len(),
             next_row: table.len(),
         }
@@ -107,7 +114,11 @@ impl Recorder {
             particles: pool.kind.cloud_at(),
             levels: pool.levels,
             reach: pool.reach,
-            is_varied: (!pool.proportions.is_empty()).into(),
+            is_varied: (pool.is_cut || !pool.proportions.is_empty()).into(),
+            is_cut: pool.is_cut.into(),
+            prop: pool.rig.box_extents().map_or(u32::from(pool.rig.is_prop()) * PROP_ROUND, |_| PROP_BOX),
+            contact_slots: bake::rig::contact_slots(&pool.rig),
+            loads: self.loads.get(&pool.index).map_or(0, |words| words.start),
             capacity: pool.capacity,
             ..PoolParams::default()
         };
@@ -121,9 +132,15 @@ impl Recorder {
     /// A lane for each row, whose first word is a ragdoll's address.
     pub fn listed(&mut self, pool: &Pool, rows: &[Row]) -> Run {
         let first = self.send(rows);
+        self.in_table(pool, first..first + rows.len() as u32)
+    }
+
+    /// The same for rows that are in the table already.
+    pub fn in_table(&self, pool: &Pool, rows: Range<u32>) -> Run {
+        let (first, lanes) = (rows.start, rows.len() as u32);
         Run {
             pool: pool.index,
-            params: PoolParams { domain: DOMAIN_TABLE, first, lanes: rows.len() as u32, ..self.slots_of(pool).params },
+            params: PoolParams { domain: DOMAIN_TABLE, first, lanes, ..self.slots_of(pool).params },
         }
     }
 }

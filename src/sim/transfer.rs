@@ -67,6 +67,7 @@ pub(crate) struct Place {
     pub slots_in_use: u32,
     /// Of the bodies that have contacts.
     body_count: u32,
+    contact_slots: u32,
 }
 
 impl Place {
@@ -78,6 +79,7 @@ impl Place {
             stride: pool.footprint().state,
             slots_in_use: pool.slots.in_use(),
             body_count: if pool.kind.is_rigid() { pool.rig.bodies().len() as u32 } else { 0 },
+            contact_slots: super::bake::rig::contact_slots(&pool.rig),
         }
     }
 
@@ -210,6 +212,7 @@ fn record_relocation(recorder: &mut Recorder, places: &[[Place; 2]]) {
             lanes: new.slots_in_use,
             first_slot: new.first_slot,
             body_count: new.body_count,
+            contact_slots: new.contact_slots,
             moves,
             move_count,
             ..PoolParams::default()

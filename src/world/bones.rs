@@ -15,7 +15,7 @@ use crate::sim::layout::*;
 use crate::sim::pool::Pool;
 use crate::sim::recorder::Recorder;
 use crate::sim::{Simulation, check};
-use crate::{Result, Rig, Transform};
+use crate::{Result, Rig, Socket, Transform};
 
 const MATRIX_ROWS: usize = 3;
 const SHOWN_BODY_ROWS: usize = 2;
@@ -38,6 +38,8 @@ pub struct BoneReading<'a> {
     pub root_position: DVec3,
     /// Which way that model faces.
     pub root_rotation: Quat,
+    /// What the outputs are relative to.
+    origin: DVec3,
     /// From model space to the frame of the outputs.
     root: Affine3A,
     scale: f32,
@@ -61,6 +63,8 @@ struct Carriers {
     rig: Rig,
     /// For each bone: what carries it, its place in that, and whether it only keeps its rest pose under its parent.
     bones: Vec<(Carrier, Affine3A, bool)>,
+    /// In model space.
+    rest: Vec<Affine3A>,
 }
 
 #[derive(Clone)]
@@ -95,7 +99,7 @@ impl Carriers {
             let at_rest = (above, place * skeleton.rest()[bone].to_affine(), true);
             bones.push(own.map_or(at_rest, |(carrier, place)| (carrier, place, false)));
         }
-        Self { identity, rig, bones }
+        Self { identity, rig, bones, rest }
     }
 }
 
@@ -115,9 +119,38 @@ impl BoneReading<'_> {
         })
     }
 
+    /// Whether a bone is on the far side of a [cut](crate::Ragdoll::sever), so that its skin is to be left out. It
+    /// keeps its rest pose on its body.
+    pub fn is_severed(&self, bone: usize) -> bool {
+        let rig = &self.carriers.rig;
+        let is_known = rig.particles().is_none() && bone < rig.skeleton().len();
+        is_known && f32::from_bits(self.bodies[rig.owner(bone) * SHOWN_BODY_ROWS][3]) < 0.0
+    }
+
+    /// Where a socket of its rig is in the world, and how it is turned. It has none if the socket is another rig's and
+    /// names a body that this one lacks.
+    pub fn socket(&self, socket: &Socket) -> Option<(DVec3, Quat)> {
+        let carrier = match socket.carriers() {
+            (joint, _) if joint < self.palette.len() / MATRIX_ROWS => Carrier::Joint(joint),
+            (_, body) if body < self.bodies.len() / SHOWN_BODY_ROWS => Carrier::Body(body),
+            _ => return None,
+        };
+        let frame = decomposed(&(self.frame_of(carrier) * socket.place()));
+        Some((self.origin + frame.translation.as_dvec3(), frame.rotation))
+    }
+
     fn matrix(&self, bone: usize) -> Affine3A {
-        let (carrier, place, _) = self.carriers.bones[bone];
-        let carrier = match carrier {
+        let (mut carrier, mut place, _) = self.carriers.bones[bone];
+        if self.is_severed(bone) {
+            let body = self.carriers.rig.owner(bone);
+            let center = self.carriers.rig.bodies()[body].center();
+            (carrier, place) = (Carrier::Body(body), Affine3A::from_translation(-center) * self.carriers.rest[bone]);
+        }
+        self.frame_of(carrier) * place
+    }
+
+    fn frame_of(&self, carrier: Carrier) -> Affine3A {
+        match carrier {
             Carrier::Joint(joint) => {
                 let rows = &self.palette[joint * MATRIX_ROWS..];
                 Affine3A::from_cols_array(&std::array::from_fn(|k| f32::from_bits(rows[k % 3][k / 3])))
@@ -129,8 +162,7 @@ impl BoneReading<'_> {
                 Affine3A::from_scale_rotation_translation(scale, Quat::from_array(rotation), center)
             }
             Carrier::Root => self.root,
-        };
-        carrier * place
+        }
     }
 }
 
@@ -143,6 +175,7 @@ impl Bones {
                 ragdoll: entry.ragdoll,
                 root_position: check::joined(summary.origin, summary.root),
                 root_rotation,
+                origin: summary.origin.as_dvec3(),
                 root: Affine3A::from_scale_rotation_translation(Vec3::splat(entry.scale), root_rotation, summary.root),
                 scale: entry.scale,
                 carriers: &self.rigs[self.rigs.partition_point(|rig| rig.identity < entry.pool)],

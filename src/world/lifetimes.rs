@@ -78,6 +78,8 @@ impl World {
         self.sim.remove_all_pools();
         self.sim.colliders.clear(&mut self.sim.table);
         self.sim.viewpoints.clear();
+        self.sim.ties = Default::default();
+        self.sim.tie_lists.clear(&mut self.sim.table);
         let statistics = crate::Statistics { steps: self.sim.steps, ..Default::default() };
         self.sim.start_anew(Outbox::default(), statistics);
     }

@@ -3,7 +3,9 @@
 mod bones;
 mod checkpoints;
 mod colliders;
+mod grips;
 mod lifetimes;
+mod mirror;
 mod network;
 mod options;
 mod playback;
@@ -22,11 +24,13 @@ use std::ops::DerefMut;
 use glam::DVec3;
 
 pub use self::bones::{BoneReading, Bones};
+pub use self::grips::Grip;
+pub use self::mirror::{Mirror, MirrorImpulse};
 pub use self::network::NetworkPose;
-pub use self::options::{Blend, Curve, Limb, Spawn, Spring};
+pub use self::options::{Blend, Curve, Limb, Spawn};
 pub use self::playback::Playback;
 pub use self::query::{Overlap, Overlaps, Probe, Ray, RayHit, TraceHit};
-pub use self::ragdoll::{Footing, Order, Ragdoll};
+pub use self::ragdoll::{Footing, Order, Ragdoll, Spring};
 pub use self::readback::{Readback, ReadbackStatus};
 pub use self::readings::{
     BalanceReading, BodyReading, ColliderImpulse, ContactReading, GuardReading, RagdollReading, Summary,
@@ -132,9 +136,9 @@ impl World {
         self.sim.steps
     }
 
-    /// Every ragdoll, by rig and slot.
+    /// Every ragdoll and prop, by rig and slot. Severed [pieces](Self::pieces) are left out.
     pub fn ragdolls(&self) -> impl Iterator<Item = RagdollId> {
-        self.sim.pools.iter().flat_map(Pool::ragdolls)
+        self.sim.pools.iter().flat_map(Pool::ragdolls).filter(|&id| self.sim.ties.source_of(id).is_none())
     }
 
     /// Whether the ragdoll has not been despawned.

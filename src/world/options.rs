@@ -86,35 +86,6 @@ impl Limb<'_> {
     }
 }
 
-/// A force-limited spring from a point on a limb to a point in the world.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Spring {
-    pub(super) target: DVec3,
-    pub(super) point: Vec3,
-    pub(super) stiffness: f32,
-    pub(super) damping: f32,
-    pub(super) max_force: f32,
-    pub(super) one_step: bool,
-}
-
-impl Spring {
-    /// Pulls the limb's centre of mass toward `target` until released, with `stiffness` in N/m, `damping` in N·s/m
-    /// and at most `max_force` in N.
-    pub fn new(target: impl Into<Position>, stiffness: f32, damping: f32, max_force: f32) -> Self {
-        Self { target: target.into().0, point: Vec3::ZERO, stiffness, damping, max_force, one_step: false }
-    }
-
-    /// Pulls at this point of the limb instead, given from its centre of mass in its own axes.
-    pub fn at(self, point: impl Into<Vector>) -> Self {
-        Self { point: point.into().0, ..self }
-    }
-
-    /// Lets go by itself after one step.
-    pub fn for_one_step(self) -> Self {
-        Self { one_step: true, ..self }
-    }
-}
-
 /// How a ragdoll starts. Whatever is not here can be [commanded](crate::Ragdoll) before its first step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Spawn {

@@ -2,11 +2,12 @@
 
 use glam::{DVec3, Quat, Vec3};
 
+use super::mirror::LedgerReading;
 use crate::sim::check;
 use crate::sim::handles::{ClipId, ColliderId, RagdollId};
 use crate::sim::layout::*;
 use crate::sim::pool::ClipHandles;
-use crate::sim::pool::{PARTICLE_HEAD_ROWS, PoolKind};
+use crate::sim::pool::{PARTICLE_HEAD_ROWS, PoolKind, absent_bodies, contact_rows};
 use crate::sim::state::State;
 use crate::{Rig, Vector};
 
@@ -64,6 +65,9 @@ pub struct BodyReading {
     pub torque: Vec3,
     /// What the animation asks of its joint: its rotation in its parent's frame, or for the root in model space.
     pub target: Quat,
+    /// Whether it is on the far side of a [cut](crate::Ragdoll::sever). Another ragdoll then has it, and the numbers
+    /// here mean nothing.
+    pub severed: bool,
 }
 
 impl BodyReading {
@@ -125,6 +129,7 @@ pub struct RagdollReading {
     pub contacts: Vec<ContactReading>,
     /// What the guards did to it.
     pub guards: GuardReading,
+    pub(super) ledger: LedgerReading,
 }
 
 /// The impulse that ragdolls put on a collider.
@@ -191,6 +196,7 @@ impl RagdollReading {
             spin: Vec3::ZERO,
             torque: Vec3::ZERO,
             target: Quat::IDENTITY,
+            severed: false,
         };
         let groups = rows[PARTICLE_HEAD_ROWS as usize..].chunks_exact(PARTICLE_ROWS as usize).take(rig.bodies().len());
         Self {
@@ -199,6 +205,7 @@ impl RagdollReading {
             balance: None,
             contacts: Vec::new(),
             guards: GuardReading::default(),
+            ledger: LedgerReading::default(),
         }
     }
 
@@ -207,7 +214,7 @@ impl RagdollReading {
         let is_simulated = matches!(summary.state, State::Active | State::Limp | State::BlendingIn);
         let body_rows = &rows[RAGDOLL_ROWS as usize..];
         let groups = || body_rows.chunks_exact(body_rows.len() / rig.bodies().len());
-        let body = |group: &[Row]| {
+        let body = |(index, group): (usize, &[Row])| {
             let (pose, motion) = (Pose::read(group), Motion::read(group));
             BodyReading {
                 position: check::joined(origin, pose.center),
@@ -216,15 +223,16 @@ impl RagdollReading {
                 spin: motion.angular,
                 torque: if is_simulated { CachedImpulses::read(group).torque } else { Vec3::ZERO },
                 target: Quat::from_array(Aim::read(group).rotation),
+                severed: absent_bodies(rows) >> index & 1 != 0,
             }
         };
-        let bodies: Vec<BodyReading> = groups().map(body).collect();
+        let bodies: Vec<BodyReading> = groups().enumerate().map(body).collect();
 
         let mut contacts = Vec::new();
         // Only a step that simulates the ragdoll records where its contacts are.
         for (limb, group) in groups().enumerate().filter(|_| has_contacts && is_simulated && !summary.asleep) {
-            let slots = (0..CONTACT_SLOTS as usize)
-                .map(|k| (CachedContact::read(&group[k..]), CachedContactPoint::read(&group[k..])));
+            let slots =
+                contact_rows(rig).map(|k| (CachedContact::read(&group[k..]), CachedContactPoint::read(&group[k..])));
             for (cached, at) in
                 slots.take_while(|(cached, _)| cached.key != 0).filter(|(cached, _)| cached.impulse != Vec3::ZERO)
             {
@@ -240,7 +248,7 @@ impl RagdollReading {
         let Guarded { shift, turn, depth, .. } = Guarded::read(rows);
         let guards =
             if is_simulated && !summary.asleep { GuardReading { shift, turn, depth } } else { GuardReading::default() };
-        Self { summary, bodies, balance, contacts, guards }
+        Self { summary, bodies, balance, contacts, guards, ledger: LedgerReading::new(rig, rows) }
     }
 }
 

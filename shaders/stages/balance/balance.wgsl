@@ -72,7 +72,8 @@ fn stage_balance(ragdoll: u32, unused: i32) {
         | (whole.lowest - get_setup(WORK).floor < NEAR_GROUND * inputs.size);
     let is_flung = (inputs.velocity.y > THROWN_SPEED * sqrt(info.scale))
         | (inputs.velocity.y < -PLUNGING_SPEED * sqrt(info.scale));
-    let gives_up = (is_lost & is_near_ground) | has(flags, FALLEN) | (has(flags, RELEASED) & (is_lost | is_flung));
+    let gives_up = (is_lost & is_near_ground) | has(flags, FALLEN) | (has(flags, RELEASED) & (is_lost | is_flung))
+        | is_lame();
     // One that is partly carried only leans. It must be released before it steps or falls.
     let leans = has(flags, CARRIED);
     if (stance.phase != PHASE_FALLING) & gives_up & !leans {
@@ -149,7 +150,7 @@ fn excess_angular_momentum(whole: Whole) -> vec3f {
         let goal = get_goal(limb(body));
         let aimed = velocity_at(goal.velocity, center_of(body, Placement(goal.rotation, goal.anchor)) - goal.anchor);
         let excess = get_free_motion(limb(body)).value.linear - aimed;
-        total += cross(get_published(limb(body)).center - whole.center, excess) * read_mass(rig_body(body)).mass;
+        total += cross(get_published(limb(body)).center - whole.center, excess) * mass_of(body).mass;
     }
     return total;
 }

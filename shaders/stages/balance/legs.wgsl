@@ -50,7 +50,7 @@ fn feel_ground(ragdoll: u32, shift: vec3f) {
         let body = rig_leg(side).foot;
         let count = get_contact_summary(contacts_of(body)).count;
         var sums = Footing();
-        for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+        for (var slot = 0; slot < pool.contact_slots; slot++) {
             if u32(slot) >= count { break; }
             let held = get_contact_impulse(contact(body, slot));
             let normal = get_contact_face(contact(body, slot)).normal;
@@ -137,8 +137,8 @@ fn stage_legs(ragdoll: u32, side: i32) {
         let start = select(select(now.hip, now.knee, joint == 1), now.ankle, joint == 2);
         let end = select(select(next.hip, next.knee, joint == 1), next.ankle, joint == 2);
         let anchor = get_placement(limb(body)).anchor;
-        mass += read_mass(rig_body(body)).mass;
-        moment += get_published(limb(body)).center * read_mass(rig_body(body)).mass;
+        mass += mass_of(body).mass;
+        moment += get_published(limb(body)).center * mass_of(body).mass;
         let torque = cross(moment - anchor * mass, order.support) - cross(order.point - anchor, order.force);
         let share = select(1.0, order.ankle_share, joint == 2);
         let stiffness = select(1.0, order.ankle_stiffness, joint == 2);

@@ -24,7 +24,7 @@ fn stage_steady(ragdoll: u32, unused: i32) {
     let balances = has(flags, BALANCES) & is_conscious
         & (params.gravity.y < -DOWNWARD_GRAVITY * length(params.gravity));
     var help = muscles.assist * saturate(muscles.support) * muscles.tone * f32(!has(flags, FALLEN) & (carried == 0.0));
-    if help > 0.0 { help *= min(load_carry(ragdoll).toughness, 1.0); }
+    if help > 0.0 { help *= select(min(load_carry(ragdoll).toughness, 1.0), 0.0, is_lame()); }
     if !(balances | (help > 0.0) | is_pinned()) { return; }
 
     let root = root_goal(ragdoll, load_root(ragdoll));
@@ -66,7 +66,7 @@ fn set_goals(root: Goal) -> Course {
             );
         }
         set_goal(limb(body), goal);
-        let share = read_mass(rig_body(body)).mass / read_rig_info(pool.rig).mass;
+        let share = mass_of(body).mass / read_rig_info(pool.rig).mass;
         let center = center_of(body, Placement(goal.rotation, goal.anchor));
         course.center += center * share;
         course.velocity += velocity_at(goal.velocity, center - goal.anchor) * share;
@@ -106,7 +106,7 @@ fn assist_turn(whole: Whole, goal_center: vec3f, goal_velocity: vec3f, help: f32
     var error = vec3f();
     var lacking = vec3f();
     for (var body = 0; body < pool.body_count; body++) {
-        let mass = read_mass(rig_body(body));
+        let mass = mass_of(body);
         let placement = get_placement(limb(body));
         let motion = get_free_motion(limb(body)).value;
         let goal = get_goal(limb(body));

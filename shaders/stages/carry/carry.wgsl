@@ -39,7 +39,7 @@ fn stage_carry(ragdoll: u32, unused: i32) {
         let is_placed = adapts & is_lower_leg(body);
         if is_placed & (drive.carried > 0.0) { pass_risers(ragdoll, body); }
         standing += fit_contacts(body, drive.carried, CREEP_SHARE * stable, is_placed);
-        mass += read_mass(rig_body(body)).mass * drive.carried;
+        mass += mass_of(body).mass * drive.carried;
     }
     carrying.preload = -params.gravity.y * mass * params.h / max(standing, 1.0);
     set_carrying(WORK, carrying);
@@ -114,7 +114,7 @@ fn pass_risers(ragdoll: u32, body: i32) {
     previous.witness = pack_offset(get_published(limb(rig_leg(side_of_leg(body)).thigh)).center - previous.center);
     store_previous(body_state(ragdoll, body), previous);
     let count = get_contact_summary(contacts_of(body)).count;
-    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+    for (var slot = 0; slot < pool.contact_slots; slot++) {
         if u32(slot) >= count { break; }
         let at = contact(body, slot);
         let key = get_contact_impulse(at).link;
@@ -134,7 +134,7 @@ fn fit_contacts(body: i32, share: f32, creep_rate: f32, is_placed: bool) -> f32 
     let count = get_contact_summary(contacts_of(body)).count;
     let scale = read_rig_info(pool.rig).scale;
     var standing = 0.0;
-    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+    for (var slot = 0; slot < pool.contact_slots; slot++) {
         if u32(slot) >= count { break; }
         let at = contact(body, slot);
         var held = get_contact_impulse(at);
@@ -228,7 +228,7 @@ fn adopt_kept_velocity(ragdoll: u32, body: i32) {
 // The ground under a standing point follows the change that this makes in the point's velocity.
 fn keep_standing(body: i32, kept: Spatial, share: f32) {
     let count = own_contacts(body).count;
-    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+    for (var slot = 0; slot < pool.contact_slots; slot++) {
         if u32(slot) >= count { break; }
         let at = contact(body, slot);
         if !is_standing(get_contact_impulse(at).link) { continue; }

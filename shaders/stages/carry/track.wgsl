@@ -20,7 +20,7 @@ struct Deviation {
 // How much of the animation's own motion and of the weight may be given from outside. A dying body keeps it all for the
 // first half of the fade, so that its clip is seen.
 fn available_share(flags: u32, muscles: MuscleState) -> f32 {
-    let is_free = !is_pinned_by(flags) & !has(flags, FALLEN);
+    let is_free = !is_pinned_by(flags) & !has(flags, FALLEN) & !is_lame();
     let has_down = params.gravity.y <= -DOWNWARD_GRAVITY * length(params.gravity);
     return muscles.assist * muscles.strength * saturate(2.0 * muscles.tone) * f32(is_free & has_down);
 }
@@ -221,16 +221,17 @@ fn compare_with_goals(ragdoll: u32, flags: u32, root: Goal) -> Deviation {
             goal.velocity = jointed(get_goal(parent).velocity, offset, rotate(above.rotation, drive_target.spin));
             gain = jointed(get_pending(parent).value, offset, rotate(above.rotation, get_aim_change(limb(body)).spin));
             drive.carried = min(get_drive(limb(body)).carried, get_drive(parent).carried);
-            deviation.slack = max(deviation.slack, 1.0 - drive.carried);
         }
         if !has(flags, CARRIED) { gain = Spatial(); }
         set_goal(limb(body), goal);
         set_pending(limb(body), Pending(gain));
         set_drive(limb(body), drive);
 
-        let weight = read_mass(rig_body(body)).mass * drive.carried;
+        if is_absent(body) { continue; }
+        let weight = mass_of(body).mass * drive.carried;
         let center = get_published(limb(body)).center;
         let offset = center - center_of(body, Placement(goal.rotation, goal.anchor));
+        deviation.slack = max(deviation.slack, 1.0 - drive.carried);
         deviation.offset += offset * weight;
         deviation.furthest = max(deviation.furthest, length(offset) * drive.carried);
         deviation.spread += dot(offset, offset) * weight;

@@ -38,6 +38,7 @@ fn collide_with_self(ragdoll: u32, body: i32, index: i32, seeker: Seeker, capsul
         let crossing = fetch_crossing(get_surroundings(WORK).crossings + u32(body));
         mask = CollisionMask(mask.low & ~crossing.low, mask.high & ~crossing.high);
     }
+    if pool.is_cut != 0 { mask = CollisionMask(mask.low & ~absent_bodies().x, mask.high & ~absent_bodies().y); }
     let travel = get_surroundings(WORK).unrest * params.dt;
     let axis = axis_of(capsule);
     for (var other = 0; other < pool.body_count; other++) {
@@ -86,84 +87,93 @@ fn segments_within(first: Axis, second_middle: vec3f, second_half: vec3f, reach:
     return apart * apart <= reach * reach * square;
 }
 
-fn collide_with_crowd(ragdoll: u32, body: i32, index: i32, seeker: Seeker, capsule: Capsule) {
+// A body of another ragdoll.
+struct OtherBody {
+    ragdoll: u32,
+    at: u32,
+    // From this ragdoll's origin to that one's.
+    offset: vec3f,
+    pose: Pose,
+    motion: Motion,
+    surface: Surface,
+}
+
+fn top_of(stack: Nearby) -> OtherBody {
     let around = get_surroundings(WORK);
-    var stack = get_nearby(limb(body));
-    while stack.top.x != 0u {
-        let entry = stack.top.x & 0xffffu;
-        stack = Nearby(
-            pulled_up(stack.top, stack.middle.x),
-            pulled_up(stack.middle, stack.bottom.x),
-            pulled_up(stack.bottom, 0u),
-        );
-        let other = neighbour(around.slot, (entry >> 6u) - 1u);
-        collide_with_body(
-            ragdoll,
-            body,
-            index,
-            seeker,
-            capsule,
-            other,
-            chosen_body_state(other.x, entry & 63u),
-            load_origin(other.x).point - around.origin,
-        );
+    let entry = stack.top.x & 0xffffu;
+    let ragdoll = neighbour(around.slot, (entry >> 6u) - 1u).x;
+    let at = chosen_body_state(ragdoll, entry & 63u);
+    let motion = load_motion(at);
+    let offset = load_origin(ragdoll).point - around.origin;
+    return OtherBody(ragdoll, at, offset, load_pose(at), motion, fetch_surface(motion.rig_body));
+}
+
+fn without_top(stack: Nearby) -> Nearby {
+    return Nearby(
+        pulled_up(stack.top, stack.middle.x),
+        pulled_up(stack.middle, stack.bottom.x),
+        pulled_up(stack.bottom, 0u),
+    );
+}
+
+fn collide_with_crowd(ragdoll: u32, body: i32, index: i32, seeker: Seeker, capsule: Capsule) {
+    for (var stack = get_nearby(limb(body)); stack.top.x != 0u; stack = without_top(stack)) {
+        let other = top_of(stack);
+        let center = other.offset + other.pose.center;
+        let motion = Spatial(other.motion.angular, other.motion.linear);
+        for (var other_index = 0u; other_index < other.surface.capsule_count; other_index++) {
+            let shape = placed_capsule(neighbour_shape(other.motion, other_index), center, other.pose.rotation);
+            var candidate = capsule_pair(capsule, shape, center, motion, ragdoll < other.ragdoll);
+            candidate.key = u32(index * 4) | other_index;
+            meet_body(ragdoll, body, seeker, candidate, capsule.radius + shape.radius, other);
+        }
     }
 }
 
-fn collide_with_body(
-    ragdoll: u32,
-    body: i32,
-    index: i32,
-    seeker: Seeker,
-    capsule: Capsule,
-    other: vec2u,
-    other_body: u32,
-    offset: vec3f,
-) {
-    let pose = load_pose(other_body);
-    let motion = load_motion(other_body);
-    let surface = fetch_surface(motion.rig_body);
-    let center = offset + pose.center;
-    for (var other_index = 0u; other_index < surface.capsule_count; other_index++) {
-        let shape = placed_capsule(neighbour_shape(motion, other_index), center, pose.rotation);
-        var candidate = capsule_pair(capsule, shape, center, Spatial(motion.angular, motion.linear), ragdoll < other.x);
-        let radii = capsule.radius + shape.radius;
-        let closing = closing_speed(seeker, candidate);
-        if candidate.gap > PAIR_MARGIN * radii + WARNING_STEPS * max(closing, 0.0) * params.dt { continue; }
-
-        let own_flags = get_setup(WORK).flags;
-        let status = load_status(other.x);
-        let is_deep = candidate.gap < -TANGLED_DEPTH * radii;
-        if (has(own_flags, FRESH) & is_deep) | (has(own_flags, GHOST) & (candidate.gap < 0.0)) {
-            var summary = get_contact_summary(contacts_of(body));
-            summary.marks |= TANGLED;
-            set_contact_summary(contacts_of(body), summary);
-        }
-        // Until it is known whether a newcomer is tangled, none of its overlaps is pushed at.
-        if has(own_flags | status.flags, GHOST)
-            | (has(own_flags | status.flags, FRESH) & (candidate.gap < -NEWCOMER_OVERLAP * radii))
-        {
-            continue;
-        }
-
-        candidate.other_material = material_of(surface);
-        candidate = unwedged(seeker, candidate, radii, center, motion.linear);
-        candidate.key = (other_body << 4u) | u32(index * 4) | other_index;
-        if has(status.flags, ASLEEP) | !is_simulated(status) {
-            candidate.key |= UNYIELDING_KEY;
-            if !stays_jammed(ragdoll, candidate, closing, other.x, status) {
-                rouse(seeker, candidate, closing, status);
-            }
-        }
-        if !is_simulated(status) & has(own_flags, LIMP | FALLEN | KNOCKED_OUT | DEAD) {
-            let scale = read_rig_info(pool.rig).scale;
-            if candidate.point.y - offset.y - load_whole(other.x).lowest < STEPPED_OVER_HEIGHT * scale {
-                if candidate.gap < -STEPPED_OVER_DEPTH * radii { continue; }
-                candidate = nudged(candidate, ground_velocity_at(ragdoll, candidate.point), NUDGE_SPEED * sqrt(scale));
-            }
-        }
-        offer(body, seeker, candidate, PAIR_MARGIN * radii, false);
+// Decides what comes of a place where two ragdolls are near. The key of `found` has only its lowest four bits.
+fn meet_body(ragdoll: u32, body: i32, seeker: Seeker, found: Candidate, radii: f32, other: OtherBody) {
+    var candidate = found;
+    let closing = closing_speed(seeker, candidate);
+    let is_far = candidate.gap > PAIR_MARGIN * radii + WARNING_STEPS * max(closing, 0.0) * params.dt;
+    if is_far | (other.motion.size == 0.0) { return; }
+    if enabled(OPTION_HOLDS) {
+        if is_tied_to(body, other.at) { return; }
     }
+
+    let own_flags = get_setup(WORK).flags;
+    let status = load_status(other.ragdoll);
+    let is_deep = candidate.gap < -TANGLED_DEPTH * radii;
+    if (has(own_flags, FRESH) & is_deep) | (has(own_flags, GHOST) & (candidate.gap < 0.0)) {
+        var summary = get_contact_summary(contacts_of(body));
+        summary.marks |= TANGLED;
+        set_contact_summary(contacts_of(body), summary);
+    }
+    // Until it is known whether a newcomer is tangled, none of its overlaps is pushed at.
+    if has(own_flags | status.flags, GHOST)
+        | (has(own_flags | status.flags, FRESH) & (candidate.gap < -NEWCOMER_OVERLAP * radii))
+    {
+        return;
+    }
+
+    candidate.other_material = material_of(other.surface);
+    candidate = unwedged(seeker, candidate, radii, other.offset + other.pose.center, other.motion.linear);
+    candidate.key |= other.at << 4u;
+    if has(status.flags, ASLEEP) | !is_simulated(status) {
+        candidate.key |= UNYIELDING_KEY;
+        if !stays_jammed(ragdoll, candidate, closing, other.ragdoll, status) {
+            rouse(seeker, candidate, closing, status);
+        }
+    }
+    if !is_simulated(status) & has(own_flags, LIMP | FALLEN | KNOCKED_OUT | DEAD) {
+        let scale = read_rig_info(pool.rig).scale;
+        let height = candidate.point.y - other.offset.y - load_whole(other.ragdoll).lowest;
+        // An animated prop has no legs: it bears and pushes as a collider does.
+        if (height < STEPPED_OVER_HEIGHT * scale) & (other.surface.contact_slots == u32(CONTACT_SLOTS)) {
+            if candidate.gap < -STEPPED_OVER_DEPTH * radii { return; }
+            candidate = nudged(candidate, ground_velocity_at(ragdoll, candidate.point), NUDGE_SPEED * sqrt(scale));
+        }
+    }
+    offer(body, seeker, candidate, PAIR_MARGIN * radii, false);
 }
 
 // Nothing stops an animated leg, so it would kick a corpse along with every stride. Its push is therefore kept slow.

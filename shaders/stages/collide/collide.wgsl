@@ -57,10 +57,10 @@ fn closing_speed(seeker: Seeker, candidate: Candidate) -> f32 {
 
 // A kernel of its own, since with the rest it would take too many registers, and many worlds have no use for it.
 fn stage_collide_scenery(ragdoll: u32, body: i32) {
-    if all(get_surroundings(WORK).colliders == vec4u()) { return; }
+    if all(get_surroundings(WORK).colliders == vec4u()) | is_absent(body) { return; }
     var previous = load_previous(body_state(ragdoll, body));
     var way_out = vec4f(previous.center, NOT_NEAR);
-    for (var index = 0; index < tree_of(body).capsule_count; index++) {
+    for (var index = 0; index < select(tree_of(body).capsule_count, BOX_EDGES, pool.prop == PROP_BOX); index++) {
         way_out = collide_with_colliders(body, index, witness_of(previous), way_out);
     }
     previous.witness = pack_offset(way_out.xyz - previous.center);
@@ -72,10 +72,13 @@ fn stage_collide(ragdoll: u32, body: i32) {
     let around = get_surroundings(WORK);
     let minds_itself = !has(get_setup(WORK).flags, FAR) & (around.crossings != NOTHING);
     for (var index = 0; index < tree_of(body).capsule_count; index++) {
+        if is_absent(body) { break; }
         let capsule = outlined(body, index);
         collide_with_floor(body, index, seeker, capsule);
         if enabled(OPTION_SELF_CONTACT) & minds_itself { collide_with_self(ragdoll, body, index, seeker, capsule); }
-        if around.neighbour_count > 0u { collide_with_crowd(ragdoll, body, index, seeker, capsule); }
+        if (around.neighbour_count > 0u) & (pool.prop != PROP_BOX) {
+            collide_with_crowd(ragdoll, body, index, seeker, capsule);
+        }
     }
     inherit_impulses(ragdoll, body);
 }
@@ -108,18 +111,18 @@ fn offer(body: i32, seeker: Seeker, candidate: Candidate, margin: f32, is_own_li
     fastest.depth = max(fastest.depth, select(0.0, -candidate.gap, is_scenery(candidate.key)));
     set_fastest_contact(contacts_of(body), fastest);
     var slot = summary.count;
-    summary.count = min(slot + 1u, u32(CONTACT_SLOTS));
+    summary.count = min(slot + 1u, u32(pool.contact_slots));
     set_contact_summary(contacts_of(body), summary);
-    if slot == u32(CONTACT_SLOTS) {
+    if slot == u32(pool.contact_slots) {
         atomic_add(ATOMIC_DROPPED_CONTACTS, 1u);
         var least_urgent = urgency;
-        for (var index = 0; index < CONTACT_SLOTS; index++) {
+        for (var index = 0; index < pool.contact_slots; index++) {
             let held = get_contact_surface(contact(body, index)).bias;
             slot = select(slot, u32(index), held > least_urgent);
             least_urgent = max(least_urgent, held);
         }
     }
-    if slot < u32(CONTACT_SLOTS) {
+    if slot < u32(pool.contact_slots) {
         let at = u32(contact(body, 0)) + slot * u32(CONTACT_ROWS);
         let friction = sqrt(seeker.material.x * candidate.other_material.x);
         let restitution = max(seeker.material.y, candidate.other_material.y);
@@ -138,10 +141,10 @@ fn inherit_impulses(ragdoll: u32, body: i32) {
         store_cached_contact(at, CachedContact());
         return;
     }
-    for (var old = 0; old < CONTACT_SLOTS; old++) {
-        let cached = load_cached_contact(at + u32(old));
+    for (var old = 0; old < pool.contact_slots; old++) {
+        let cached = load_cached_contact(at + slot_row(old));
         if cached.key == 0u { break; }
-        for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+        for (var slot = 0; slot < pool.contact_slots; slot++) {
             if u32(slot) >= count { break; }
             let key = get_contact_impulse(contact(body, slot)).link;
             if is_same_contact(key, cached.key) {
@@ -149,10 +152,10 @@ fn inherit_impulses(ragdoll: u32, body: i32) {
             }
         }
     }
-    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+    for (var slot = 0; slot < pool.contact_slots; slot++) {
         if u32(slot) > count { break; }
         store_cached_contact(
-            at + u32(slot),
+            at + slot_row(slot),
             CachedContact(vec3f(), select(0u, get_contact_impulse(contact(body, slot)).link, u32(slot) < count)),
         );
     }
@@ -162,16 +165,18 @@ fn inherit_impulses(ragdoll: u32, body: i32) {
 fn stage_pair(ragdoll: u32, body: i32) {
     var summary = get_contact_summary(contacts_of(body));
     if summary.count == 0u { return; }
-    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+    for (var slot = 0; slot < pool.contact_slots; slot++) {
         if u32(slot) >= summary.count { break; }
         var held = get_contact_impulse(contact(body, slot));
         let key = held.link;
         if !has(key, STATIC_KEY) {
             let mirrored = (body_state(ragdoll, body) << 4u) | ((key & 3u) << 2u) | ((key >> 2u) & 3u);
             held.link = 0u;
-            for (var other_slot = 0; other_slot < CONTACT_SLOTS; other_slot++) {
-                let other_key = load_cached_contact((key >> 4u) + u32(other_slot)).key;
-                held.link = select(0u, (key >> 4u) + u32(other_slot), other_key == mirrored);
+            var other_slots = u32(CONTACT_SLOTS);
+            if enabled(OPTION_PROPS) { other_slots = fetch_surface(load_motion(key >> 4u).rig_body).contact_slots; }
+            for (var other_slot = 0; u32(other_slot) < other_slots; other_slot++) {
+                let other_key = load_cached_contact((key >> 4u) + slot_row(other_slot)).key;
+                held.link = select(0u, (key >> 4u) + slot_row(other_slot), other_key == mirrored);
                 if (other_key == mirrored) | (other_key == 0u) { break; }
             }
             if held.link == 0u {

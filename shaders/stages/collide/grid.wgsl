@@ -66,12 +66,16 @@ fn stage_neighbours(ragdoll: u32, unused: i32) {
     if pass_mode() != PASS_WAKING { enlist_for_solving(ragdoll, count); }
 }
 
+fn pending_calls(slot: u32) -> u32 {
+    return atomic_word(slot_word(slot, SLOT_CALLS));
+}
+
 // This also wakes a sleeper that has been called, and lists a ragdoll that is kinematic.
 fn is_to_be_solved(ragdoll: u32) -> bool {
     let status = load_status(ragdoll);
     if status.mode == MODE_EMPTY { return false; }
     if has(status.flags, ASLEEP) {
-        if !has(atomic_word(slot_word(status.slot, SLOT_CALLS)), CALL_WAKE) { return false; }
+        if !has(pending_calls(status.slot), CALL_WAKE | CALL_TUGGED) { return false; }
         wake(ragdoll);
     }
     if !is_simulated(status) { enlist(ragdoll, LIST_KINEMATIC, false); }
@@ -82,7 +86,8 @@ fn enlist_for_solving(ragdoll: u32, neighbour_count: u32) {
     let status = load_status(ragdoll);
     set_atomic_word(slot_word(status.slot, SLOT_NEIGHBOUR_COUNT), neighbour_count);
     atomic_add(ATOMIC_SOLVED, 1u);
-    enlist(ragdoll, select(LIST_FULL, LIST_CHEAP, has(status.flags, FAR)), neighbour_count > 0u);
+    let is_crowded = (neighbour_count | holding_of(status.slot).count) > 0u;
+    enlist(ragdoll, select(LIST_FULL, LIST_CHEAP, has(status.flags, FAR)), is_crowded);
 }
 
 // What a search looks for. The invocations that share it take every `searchers`th cell, which is a power of two.
@@ -178,6 +183,9 @@ fn search_grid(search: Search, reach: f32, of_newcomers: bool, found: u32) -> u3
             meets = needs_warning(other);
         }
         if !meets | !layers_meet(search.origin.layers, other_origin.layers) | (slot == search.slot) { continue; }
+        if enabled(OPTION_HOLDS) {
+            if are_family(slot, search.slot) { continue; }
+        }
         // Cells may share a bucket; only the visit to its own cell counts.
         let is_here = scans | all(grid_cell(other_origin.point + other_bounds.center, reach) == cell);
         if !is_here | (atomic_word(slot_word(slot, SLOT_REACH)) != bitcast<u32>(reach)) { continue; }

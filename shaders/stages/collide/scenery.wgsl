@@ -79,7 +79,7 @@ fn collide_with_colliders(body: i32, index: i32, witness: vec3f, way_out: vec4f)
 }
 
 fn searched_box(body: i32, index: i32, witness: vec3f) -> Box {
-    let capsule = outlined(body, index);
+    let capsule = edge_or_capsule(body, index);
     let seeker = seeker_of(body);
     let swept = swept_box(capsule.a, capsule.b, seeker.motion.linear * params.dt, reach_of(body, seeker, capsule));
     return holding(swept, witness);
@@ -112,9 +112,9 @@ fn witness_in_frame(shape: ColliderShape, witness: vec3f, flags: u32) -> vec3f {
 // Returns the way out and the distance of a passage, as in `Passage`.
 fn collide_with_collider(body: i32, index: i32, id: u32, last_witness: vec3f) -> vec4f {
     let seeker = seeker_of(body);
-    let reach = reach_of(body, seeker, outlined(body, index));
+    let reach = reach_of(body, seeker, edge_or_capsule(body, index));
     let shape = collider_shape(id);
-    let capsule = in_frame_of(shape, outlined(body, index));
+    let capsule = in_frame_of(shape, edge_or_capsule(body, index));
     let witness = witness_in_frame(shape, last_witness, get_setup(WORK).flags);
     let travel = unrotate(shape.rotation, seeker.motion.linear - surface_velocity(shape, seeker.center)) * params.dt;
     let swing = length(shape.spin) * read_mass(rig_body(body)).radius * params.dt;
@@ -126,6 +126,8 @@ fn collide_with_collider(body: i32, index: i32, id: u32, last_witness: vec3f) ->
     let sided = on_own_side(shape, found, capsule, witness, reach, is_suspect);
     for (var k = 0; k < COLLIDER_FEATURES; k++) {
         let near = feature(sided.closest, k);
+        // A box's first four edges have all its corners.
+        if (index >= 4) & (k != 2) & (k != 3) { continue; }
         if near.distance < NOT_NEAR { offer_near(body, index, id, k, near); }
     }
     return vec4f(shape.position + rotate(shape.rotation, sided.passage.way_out), sided.passage.distance);
@@ -133,13 +135,13 @@ fn collide_with_collider(body: i32, index: i32, id: u32, last_witness: vec3f) ->
 
 // It reads the body and the collider anew, since holding them through the search would take some thirty registers.
 fn offer_near(body: i32, index: i32, id: u32, k: i32, near: ClosestPoint) {
-    let capsule = outlined(body, index);
+    let capsule = edge_or_capsule(body, index);
     let seeker = seeker_of(body);
     let shape = collider_shape(id);
     let normal = rotate(shape.rotation, near.normal);
     let point = mix(capsule.a, capsule.b, near.share) - normal * capsule.radius;
     let gap = near.distance - shape.radius - capsule.radius;
-    let material = material_of(Surface(0u, shape.friction, shape.restitution));
+    let material = material_of(Surface(0u, shape.friction, shape.restitution, 0u));
     let candidate = Candidate(point, normal, gap, surface_velocity(shape, point), material, scenery_key(id, index, k));
     let closing = closing_speed(seeker, candidate);
     if gap - max(closing, 0.0) * params.dt > seeker.margin { return; }

@@ -96,6 +96,7 @@ fn shuffle(ragdoll: u32, scenery: Scenery) {
     let pelvis = over_steps(load_pose(body_state(ragdoll, 0)).center, ground, slope);
     var moved = Shuffle();
     for (var body = 0; body < pool.body_count; body++) {
+        if is_absent(body) { continue; }
         let pose = load_pose(body_state(ragdoll, body));
         for (var index = 0; index < tree_of(body).capsule_count; index++) {
             let own = own_capsule(body, index, pose.center, pose.rotation);

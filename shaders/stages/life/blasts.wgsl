@@ -12,6 +12,7 @@ fn stage_blasts(ragdoll: u32, unused: i32) {
 // The area of a body's capsules as seen along `way`.
 fn exposed_area(body: i32, rotation: vec4f, way: vec3f) -> f32 {
     var area = 0.0;
+    if is_absent(body) { return area; }
     for (var index = 0; index < tree_of(body).capsule_count; index++) {
         let capsule = own_capsule(body, index, vec3f(), rotation);
         area += capsule.radius * (2.0 * length(cross(capsule.b - capsule.a, way)) + PI * capsule.radius);
@@ -40,7 +41,7 @@ fn feel_blast(ragdoll: u32, blast: Blast) {
     for (var body = 0; body < pool.body_count; body++) {
         let at = body_state(ragdoll, body);
         let pose = load_pose(at);
-        let mass = read_mass(rig_body(body)).mass;
+        let mass = mass_of(body).mass;
         let exposure = min(exposed_area(body, pose.rotation, way) / area * info.mass / mass, MOST_EXPOSURE);
         let offset = pose.center - center;
         let size = speed * saturate(1.0 - length(offset) / blast.radius) * mix(1.0, exposure, EXPOSURE_SHARE);

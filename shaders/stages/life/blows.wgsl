@@ -42,8 +42,10 @@ fn nearest_body(ragdoll: u32, point: vec3f) -> u32 {
         for (var index = 0; index < tree_of(body).capsule_count; index++) {
             let capsule = own_capsule(body, index, pose.center, pose.rotation);
             let gap = length(point - nearest_on_segment(capsule.a, capsule.b, point)) - capsule.radius;
-            nearest = select(nearest, u32(body), gap < least);
-            least = min(least, gap);
+            if (gap < least) & !is_absent(body) {
+                nearest = u32(body);
+                least = gap;
+            }
         }
     }
     return nearest;
@@ -90,7 +92,7 @@ fn loosen_around(ragdoll: u32, struck: u32, impulse: f32) {
     var mass = 0.0;
     for (var body = pool.body_count - 1; body > 0; body--) {
         if u32(body) != next { continue; }
-        mass += read_mass(rig_body(body)).mass;
+        mass += mass_of(body).mass;
         loosen(ragdoll, body, load_muscle_state(ragdoll).assist * impulse / (mass * speed), 1.0);
         next = u32(tree_of(body).parent);
     }
@@ -130,6 +132,9 @@ fn strike(ragdoll: u32, kind: u32, args: BlowArgs) {
     let point = from_origin(load_origin(ragdoll).point, args.whole, args.part);
     let reactions = read_reactions(params.reactions);
     let is_hit = kind == COMMAND_HIT;
+    if (pool.is_cut != 0) & (args.body < NEAREST_BODY) {
+        if has_bit(absent_bodies(), args.body) { return; }
+    }
     var yields = is_simulated(load_status(ragdoll));
     if is_hit { yields = yields_to(ragdoll, length(args.impulse)); }
     if !yields { return; }
@@ -137,7 +142,7 @@ fn strike(ragdoll: u32, kind: u32, args: BlowArgs) {
 
     let impulse = args.impulse * unabsorbed_share(ragdoll);
     add_shock(ragdoll, length(impulse) / read_rig_info(pool.rig).mass);
-    let share = select(select(1.0, reactions.hit_share, is_hit), 0.0, args.body == EVERY_BODY);
+    let share = select(select(1.0, reactions.hit_share, is_hit & (pool.prop == 0)), 0.0, args.body == EVERY_BODY);
     if args.body != EVERY_BODY {
         var body = args.body;
         if body == NEAREST_BODY { body = nearest_body(ragdoll, point); }

@@ -77,7 +77,7 @@ fn spawn(ragdoll: u32, generation: u32, args: PlaceArgs) {
     for (var row = 0; row < RAGDOLL_ROWS; row++) { set_state_row(ragdoll + u32(row), vec4u()); }
     store_wake_sphere(ragdoll, wake_sphere);
     start_records(ragdoll, Status(MODE_ANIMATED, args.flags | disturbs | UNPOSED, args.slot, generation), args.whole);
-    store_proportions(ragdoll, Proportions(1.0, 1.0));
+    store_proportions(ragdoll, Proportions(1.0, 1.0, 1.0));
     store_muscle_state(ragdoll, rested(1.0, 1.0));
     var carry = Carry();
     carry.toughness = 1.0;
@@ -128,7 +128,9 @@ fn place(ragdoll: u32, kind: u32, args: PlaceArgs) {
         steering.velocity = args.velocity;
         store_steering(ragdoll, steering);
     }
+    if kind == COMMAND_RESET { make_whole(ragdoll); }
     if jumps {
+        store_ties(ragdoll, Ties(0u, load_ties(ragdoll).ended));
         put_root(ragdoll, placed);
         forget_ground(ragdoll);
         start_afresh(ragdoll, is_simulated(load_status(ragdoll)) & (kind == COMMAND_TELEPORT));
@@ -169,7 +171,7 @@ fn to_physics(ragdoll: u32, kind: u32, args: BlendArgs) {
 fn to_own_root(ragdoll: u32, kind: u32, args: BlendArgs) {
     let status = load_status(ragdoll);
     revive(ragdoll);
-    if is_simulated(status) | has(status.flags, STEERED) {
+    if (is_simulated(status) | has(status.flags, STEERED)) & !is_lame() {
         if !recover(ragdoll, args.seconds) { recover_later(ragdoll, args.seconds); }
     }
     change_flags(ragdoll, 0u, PARKED);
@@ -187,20 +189,6 @@ fn to_host_root(ragdoll: u32, kind: u32, args: BlendArgs) {
     if has(load_status(ragdoll).flags, GETTING_UP) { resume_clip(ragdoll); }
     deactivate(ragdoll, args.seconds, args.curve);
     stand_on(ragdoll, FLOOR_COLLIDER);
-}
-
-fn grab_body(ragdoll: u32, kind: u32, args: GrabArgs) {
-    var grab = Grab();
-    grab.body = args.body;
-    grab.stiffness = args.stiffness;
-    grab.damping = args.damping;
-    grab.max_force = args.max_force;
-    grab.point = args.point;
-    grab.one_step = args.one_step;
-    grab.goal = from_origin(load_origin(ragdoll).point, args.whole, args.part);
-    store_grab(ragdoll, grab);
-    activate(ragdoll, 0.0, CURVE_LINEAR, WOKEN);
-    change_flags(ragdoll, GRABBED, 0u);
 }
 
 fn set_aim(ragdoll: u32, kind: u32, args: AimArgs) {

@@ -79,6 +79,7 @@ fn is_rammed(ragdoll: u32, origin: Origin, collider: u32) -> bool {
     let wake_speed = read_reactions(params.reactions).wake_speed;
     var is_hit = false;
     for (var body = 0; body < pool.body_count; body++) {
+        if is_absent(body) { continue; }
         let pose = load_pose(body_state(ragdoll, body));
         let own_velocity = load_motion(body_state(ragdoll, body)).linear;
         // One who rides on it is not run over by it.
@@ -116,7 +117,8 @@ fn choose_detail(ragdoll: u32) {
     status.flags = with_flag(status.flags, FAR, is_far);
     store_status(ragdoll, status);
 
-    let is_busy = has(status.flags, ASLEEP | FALLEN | STAGGERS | KNOCKED_OUT | LIMP | GRABBED | WOKEN | PINNED | DEAD);
+    let is_busy = has(status.flags, ASLEEP | FALLEN | STAGGERS | KNOCKED_OUT | LIMP | GRABBED | WOKEN | PINNED | DEAD)
+        | is_lame();
     if (distance > reactions.animated_distance * DETAIL_HYSTERESIS) & (status.mode == MODE_ACTIVE) & !is_busy {
         if load_muscle_state(ragdoll).calm_seconds > RECOVERY_PAUSE_SECONDS {
             deactivate(ragdoll, DETAIL_BLEND_SECONDS, CURVE_SMOOTH);
@@ -130,9 +132,14 @@ fn choose_detail(ragdoll: u32) {
 }
 
 fn follow_with_origin(ragdoll: u32) {
+    let center = load_whole(ragdoll).center;
+    if any(abs(center) >= vec3f(REBASE_DISTANCE)) { shift_origin(ragdoll, floor(center + 0.5)); }
+}
+
+// By whole metres.
+fn shift_origin(ragdoll: u32, shift: vec3f) {
+    if all(shift == vec3f()) { return; }
     var whole = load_whole(ragdoll);
-    if all(abs(whole.center) < vec3f(REBASE_DISTANCE)) { return; }
-    let shift = floor(whole.center + 0.5);
     whole.center -= shift;
     whole.lowest -= shift.y;
     store_whole(ragdoll, whole);
@@ -149,9 +156,6 @@ fn follow_with_origin(ragdoll: u32) {
     placed.position -= shift;
     store_placed(ragdoll, placed);
     shift_steering(ragdoll, -shift);
-    var grab = load_grab(ragdoll);
-    grab.goal -= shift;
-    store_grab(ragdoll, grab);
     var stance = load_stance(ragdoll);
     stance.swing -= shift;
     store_stance(ragdoll, stance);

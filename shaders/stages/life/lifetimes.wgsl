@@ -6,8 +6,8 @@ fn stage_relocate(ragdoll: u32, unused: i32) {
     status.slot = pool.first_slot + lane_index();
     store_status(ragdoll, status);
     for (var body = 0; body < pool.body_count; body++) {
-        for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
-            let at = body_state(ragdoll, body) + u32(slot);
+        for (var slot = 0; slot < pool.contact_slots; slot++) {
+            let at = body_state(ragdoll, body) + slot_row(slot);
             let cached = load_cached_contact(at);
             if cached.key == 0u { break; }
             if is_scenery(cached.key) { continue; }

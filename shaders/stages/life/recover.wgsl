@@ -23,6 +23,7 @@ fn recover_when_ready(ragdoll: u32) {
 
 // The dead stay down, and so does one that has no strength.
 fn awaits_recovery(ragdoll: u32, flags: u32) -> bool {
+    if is_lame() { return false; }
     if has(load_terrain(ragdoll).flags, TERRAIN_WAITS) { return true; }
     if !has(flags, AUTO_RECOVERS) | !has(flags, FALLEN | WOKEN) | has(flags, DEAD) { return false; }
     return load_muscle_state(ragdoll).strength > 0.0;

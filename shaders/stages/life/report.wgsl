@@ -40,6 +40,13 @@ fn stage_report(ragdoll: u32, unused: i32) {
     let pending = load_pending_events(ragdoll);
     if pending.kinds == 0u { return; }
     store_pending_events(ragdoll, PendingEvents(0u, pending.reported_state, 0u, 0u));
+    var ties = Ties();
+    if has(pending.kinds, PENDING_TIES_ENDED) {
+        ties = load_ties(ragdoll);
+        store_ties(ragdoll, Ties(ties.flags, 0u));
+    }
+    var absence = Absence();
+    if has(pending.kinds, PENDING_SEVERED) { absence = load_absence(ragdoll); }
 
     // Each rank has its place after the higher ones, so whatever falls off the end is the least important.
     let rank = event_rank(ragdoll, pending.kinds);
@@ -47,7 +54,8 @@ fn stage_report(ragdoll: u32, unused: i32) {
     for (var higher = 0u; higher < rank; higher++) { place += atomic_word(ATOMIC_EVENT_RANKS + higher); }
     if place >= params.result_capacity { return; }
     let blow = load_blow(ragdoll);
-    let details = pending.reported_state | (blow.body << 8u) | (load_stance(ragdoll).foot << 16u);
+    let details = pending.reported_state | ((blow.body & 0xffu) << 8u) | ((load_stance(ragdoll).foot & 1u) << 16u)
+        | (ties.ended << 24u);
     let origin = load_origin(ragdoll).point;
     let normal = vec3u(clamp(blow.normal, vec3f(-1.0), vec3f(1.0)) * NORMAL_UNITS + (NORMAL_UNITS + 0.5));
     report_event_record(
@@ -69,6 +77,8 @@ fn stage_report(ragdoll: u32, unused: i32) {
             pending.marks,
             load_overlay(overlay_at(ragdoll, 0)).source & CLIP_INDEX_MASK,
             pending.overlay_marks,
+            absence.source,
+            absence.source_generation,
         ),
     );
 }

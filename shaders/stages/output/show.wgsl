@@ -5,6 +5,10 @@ const INSTANCE_ROWS: u32 = 3u;
 const INSTANCE_ASLEEP: u32 = 0x100u;
 // A sleeper that two frames have shown alike is not worked out again. Its high half then holds its step count.
 const INSTANCE_UNCHANGED: u32 = 0x200u;
+// It lacks some of its rig's bodies.
+const INSTANCE_CUT: u32 = 0x400u;
+// The first number of the matrix of a joint on a body that is absent. The rest of its 3x3 part is zero.
+const SEVERED_JOINT: f32 = 1e-30;
 
 fn shown_instance() -> vec4u {
     return instance_row(lane_index() * INSTANCE_ROWS);
@@ -34,7 +38,11 @@ fn shown_delay(status: Status) -> f32 {
 
 // Here `anchor` is the centre of mass.
 fn shown_body(body: i32) -> Placement {
-    let at = (lane_index() * u32(pool.body_count) + u32(body)) * 2u;
+    return shown_body_of(lane_index(), u32(body));
+}
+
+fn shown_body_of(slot: u32, body: u32) -> Placement {
+    let at = (slot * u32(pool.body_count) + body) * 2u;
     return Placement(bitcast<vec4f>(shown_body_row(at + 1u)), bitcast<vec3f>(shown_body_row(at).xyz));
 }
 
@@ -87,8 +95,13 @@ fn stage_show_bodies(ragdoll: u32, unused: i32) {
             let offset = mix(aim.offset, anchor.in_parent, rigidity * own_weight);
             shown.center = above.anchor + rotate(above.rotation, offset) - rotate(shown.rotation, anchor.own);
         }
+        if pool.prop != 0 {
+            let seat = load_shown_seat(prop_state(ragdoll));
+            if has(load_ties(ragdoll).flags, TIE_ATTACHED) { shown = Previous(seat.center, seat.rotation, 0u); }
+        }
         let at = (lane_index() * u32(pool.body_count) + u32(body)) * 2u;
-        set_shown_body_row(at, bitcast<vec4u>(vec4f(shown.center, own_proportions().size)));
+        let size = select(own_proportions().size, -own_proportions().size, is_absent(body));
+        set_shown_body_row(at, bitcast<vec4u>(vec4f(shown.center, size)));
         set_shown_body_row(at + 1u, bitcast<vec4u>(shown.rotation));
     }
 }
@@ -136,8 +149,7 @@ fn mix_joint(ragdoll: u32, mixing: Mixing, joint: i32, delay: f32, leader: Joint
 }
 
 // The bone in the frame of the body that carries it.
-fn bone_on_body(ragdoll: u32, status: Status, joint: i32) -> JointKey {
-    let delay = shown_delay(status);
+fn bone_on_body(ragdoll: u32, status: Status, joint: i32, delay: f32) -> JointKey {
     var key = sample_joint(load_cursor(ragdoll), joint, delay);
     let mixer = load_mixer(ragdoll);
     if has(mixer.flags, MIXER_BUSY) { key = mix_joint(ragdoll, mixing_of(ragdoll, mixer), joint, delay, key); }
@@ -164,22 +176,51 @@ fn stage_show_palette(ragdoll: u32, joint: i32) {
     if !needs_posing(ragdoll, status) { return; }
     let entry = read_rig_joint(rig_joint(joint));
     let body = shown_body(entry.body);
-    let key = bone_on_body(ragdoll, status, joint);
+    let key = bone_on_body(ragdoll, status, joint, shown_delay(status));
     let place = body.anchor + rotate(body.rotation, key.translation);
     write_palette(ragdoll, status, joint, rotation_matrix(compose(body.rotation, key.rotation)), key.scale, place);
+    if is_absent(entry.body) { collapse_joint(joint, entry.body); }
+}
+
+// A shader that does not look for the mark then draws the absent skin at the cut, and no further away.
+fn collapse_joint(joint: i32, body: i32) {
+    let cut = cut_before(body);
+    for (var row = 0; row < 3; row++) {
+        let collapsed = bitcast<vec4u>(vec4f(select(0.0, SEVERED_JOINT, row == 0), 0.0, 0.0, cut[row]));
+        set_palette_row(palette_at(joint) + u32(row), collapsed);
+        set_previous_palette_row(palette_at(joint) + u32(row), collapsed);
+    }
+}
+
+// The first joint from an absent body toward the root that has a body on one side. Failing that, a piece's top.
+fn cut_before(body: i32) -> vec3f {
+    var cut = vec3f();
+    var is_found = false;
+    var next = u32(body);
+    for (var other = pool.body_count - 1; other > 0; other--) {
+        let is_cut = is_absent(other) != is_absent(tree_of(other).parent);
+        let is_above = u32(other) == next;
+        let shown = shown_body(other);
+        let anchor = shown.anchor + rotate(shown.rotation, read_anchor(rig_body(other)).own);
+        cut = select(cut, anchor, is_cut & !is_found & (is_above | !is_absent(other)));
+        is_found |= is_cut & is_above;
+        next = select(next, u32(tree_of(other).parent), is_above);
+    }
+    return cut;
 }
 
 fn write_palette(ragdoll: u32, status: Status, joint: i32, bone_axes: mat3x3f, scale: vec3f, place: vec3f) {
     let entry = read_rig_joint(rig_joint(joint));
     let axes = transpose(bone_axes);
     let moved = bitcast<vec3f>(shown_instance().xyz) - load_origin(ragdoll).point;
+    let has_past = was_shown(status) & (bitcast<f32>(palette_row(palette_at(joint)).x) != SEVERED_JOINT);
     for (var row = 0; row < 3; row++) {
         let axis = select(select(axes[0], axes[1], row == 1), axes[2], row == 2) * scale;
         let present = entry.bind_x * axis.x + entry.bind_y * axis.y + entry.bind_z * axis.z
             + vec4f(0.0, 0.0, 0.0, place[row]);
         let at = palette_at(joint) + u32(row);
         let last = bitcast<vec4f>(palette_row(at)) + vec4f(0.0, 0.0, 0.0, moved[row]);
-        set_previous_palette_row(at, bitcast<vec4u>(select(present, last, was_shown(status))));
+        set_previous_palette_row(at, bitcast<vec4u>(select(present, last, has_past)));
         set_palette_row(at, bitcast<vec4u>(present));
     }
 }
@@ -199,6 +240,7 @@ fn stage_show_bounds(ragdoll: u32, unused: i32) {
         low = vec3f(1e30);
         high = vec3f(-1e30);
         for (var body = 0; body < pool.body_count; body++) {
+            if is_absent(body) { continue; }
             low = min(low, shown_body(body).anchor - read_mass(rig_body(body)).radius);
             high = max(high, shown_body(body).anchor + read_mass(rig_body(body)).radius);
         }
@@ -219,6 +261,7 @@ fn stage_show_bounds(ragdoll: u32, unused: i32) {
         }
     }
     var state = reported_state(status);
+    if pool.is_cut != 0 { state |= select(0u, INSTANCE_CUT, any(absent_bodies() != vec2u())); }
     if has(status.flags, ASLEEP) {
         state |= INSTANCE_ASLEEP | select(0u, INSTANCE_UNCHANGED, shown_asleep(ragdoll, status) != 0u)
             | (counts.simulated_steps << 16u);

@@ -169,7 +169,7 @@ fn press_walls(ragdoll: u32, particle: i32, place: vec3f) {
         if pushed > 0.0 {
             let wall = wall_of(particle, index, 0.0);
             let impulse = wall.normal * (-pushed * particle_info(particle).mass / params.h);
-            press_collider(wall.source & 0xffffu, load_origin(ragdoll).point, place, impulse);
+            press_collider(wall.source & 0xffffu, load_origin(ragdoll).point, place, Spatial(vec3f(), impulse));
         }
     }
 }

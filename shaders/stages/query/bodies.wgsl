@@ -76,16 +76,32 @@ fn capsule_hit(shot: Shot, capsule: Capsule) -> BodyHit {
     return BodyHit(normal, distance, center - normal * shot.radius, 0u);
 }
 
+fn box_hit(shot: Shot, cuboid: Cuboid) -> BodyHit {
+    let start = unrotate(cuboid.rotation, shot.start - cuboid.center);
+    let own = Shot(start, unrotate(cuboid.rotation, shot.direction), shot.radius);
+    var hit = box_distance(cuboid.half, start);
+    hit.value -= cuboid.radius;
+    if any(shot.direction != vec3f()) { hit = shot_at_box(own, cuboid.half, cuboid.radius); }
+    let local = start + own.direction * hit.value - hit.normal * shot.radius;
+    return BodyHit(rotate(cuboid.rotation, hit.normal), hit.value, local, 0u);
+}
+
 // The nearest body along the line, or the deepest in an overlap.
 fn nearest_hit(queried: Queried, shot: Shot) -> BodyHit {
     if queried.cloud != 0u { return nearest_particle_hit(queried, shot); }
     var nearest = BodyHit(UP, NOT_NEAR, vec3f(), 0u);
     let body_count = load_bounds(queried.ragdoll).body_count;
     let proportions = load_proportions(queried.ragdoll);
+    let absent = absence_of(queried.ragdoll);
     for (var body = 0u; body < body_count; body++) {
+        if has_bit(absent, body) { continue; }
         let pose = load_pose(chosen_body_state(queried.ragdoll, body));
         let at = queried.rig + u32(RIG_ROWS) + body * u32(RIG_BODY_ROWS);
         let capsule_count = fetch_surface(at).capsule_count;
+        if capsule_count == 0u {
+            let edge = scaled_shape(fetch_unscaled_shape(at), proportions);
+            nearest = box_hit(shot, cuboid_of(edge, pose.center, pose.rotation));
+        }
         for (var index = 0u; index < capsule_count; index++) {
             let shape = scaled_shape(fetch_unscaled_shape(at + index * u32(SHAPE_SIZE)), proportions);
             let hit = capsule_hit(shot, placed_capsule(shape, pose.center, pose.rotation));

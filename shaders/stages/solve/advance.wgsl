@@ -18,6 +18,7 @@ const PRESSED_BY_RAGDOLL: u32 = 2u;
 
 fn stage_advance(ragdoll: u32, unused: i32) {
     walk_agree(ragdoll);
+    if enabled(OPTION_WEIGH_JOINTS) { walk_weigh_joints(ragdoll); }
     walk_advance(ragdoll);
     walk_keep_joint_speeds(ragdoll);
 }
@@ -25,14 +26,16 @@ fn stage_advance(ragdoll: u32, unused: i32) {
 fn tally_motion(ragdoll: u32, body: i32) {
     let velocity = get_velocity(limb(body)).value;
     let placement = get_placement(limb(body));
-    let mass = read_mass(rig_body(body));
+    let mass = mass_of(body);
     let center = center_of(body, placement);
     let motion = Spatial(velocity.angular, velocity_at(velocity, center - placement.anchor));
     let gain = motion.linear - get_free_motion(limb(body)).value.linear + params.gravity * params.h;
     set_free_motion(limb(body), FreeMotion(motion));
     let own_spin = full(Symmetric(mass.diagonal, mass.products)) * unrotate(placement.rotation, motion.angular);
     let lever = center - get_placement(limb(0)).anchor;
-    let pressed = add_up_contacts(ragdoll, body, placement.anchor);
+    var pressed = add_up_contacts(ragdoll, body, placement.anchor);
+    if is_held(body) { pressed = add_up_holds(body, pressed); }
+    if pool.prop != 0 { keep_ledger(ragdoll, body); }
 
     var tally = MotionTally();
     tally.position = lever * mass.mass;
@@ -113,7 +116,7 @@ fn move_body(ragdoll: u32, body: i32) {
 fn tally_moved_body(ragdoll: u32, body: i32) {
     let placement = get_placement(limb(body));
     let motion = get_free_motion(limb(body)).value;
-    let mass = read_mass(rig_body(body));
+    let mass = mass_of(body);
     let axes = rotation_matrix(placement.rotation);
     let inertia = world_inertia(mass, axes);
     let lever = placement.anchor - axes * read_anchor(rig_body(body)).own - get_placement(limb(0)).anchor;
@@ -148,7 +151,7 @@ fn return_excess(ragdoll: u32, body: i32) {
         impulse += get_moved_tally(limb(child)).excess;
     }
     if all(impulse == vec3f()) { return; }
-    let inertia = world_inertia(read_mass(rig_body(body)), rotation_matrix(get_placement(limb(body)).rotation));
+    let inertia = world_inertia(mass_of(body), rotation_matrix(get_placement(limb(body)).rotation));
     var motion = get_free_motion(limb(body)).value;
     motion.angular += full(inverse(inertia)) * impulse;
     set_free_motion(limb(body), FreeMotion(motion));
@@ -184,7 +187,7 @@ fn restore_momenta(ragdoll: u32) {
         correction.shift = mix(correction.shift, slide * params.h, carrying.share);
         correction.spin *= 1.0 - carrying.share;
         turn *= 1.0 - carrying.share;
-        carrying.pushed += wanted.pushed + length(get_tether_impulse(WORK).value);
+        carrying.pushed += wanted.pushed;
         set_carrying(WORK, carrying);
     }
     set_precession(limb(0), Precession(turn));
@@ -210,7 +213,7 @@ fn add_up_contacts(ragdoll: u32, body: i32, anchor: vec3f) -> Pressed {
     var pressed = Pressed();
     if own_contacts(body).count == 0u { return pressed; }
     var summary = get_contact_summary(contacts_of(body));
-    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+    for (var slot = 0; slot < pool.contact_slots; slot++) {
         if u32(slot) >= summary.count { break; }
         let at = contact(body, slot);
         let held = ContactImpulse(whole_impulse(at), get_contact_impulse(at).link);
@@ -228,7 +231,7 @@ fn add_up_contacts(ragdoll: u32, body: i32, anchor: vec3f) -> Pressed {
                 collider,
                 get_surroundings(WORK).origin,
                 anchor + get_contact_place(at).lever,
-                -held.impulse,
+                Spatial(vec3f(), -held.impulse),
             );
         }
     }

@@ -81,28 +81,17 @@ fn stage_begin(ragdoll: u32, unused: i32) {
 
     var slide = Slide();
     if has(status.flags, FRESH | GHOST) {
-        slide.is_swamped = atomic_word(slot_word(status.slot, SLOT_CALLS)) & CALL_SWAMPED;
+        slide.is_swamped = pending_calls(status.slot) & CALL_SWAMPED;
     }
     if has(status.flags, GHOST) & ((neighbour_count | slide.is_swamped) != 0u) {
-        slide.velocity = slide_velocity(ragdoll, status.slot, origin, neighbour_count);
+        // What was dropped or cut off usually falls clear, so it slides only once it has landed.
+        if !is_lifeless() | (load_counts(ragdoll).contacts > 0u) {
+            slide.velocity = slide_velocity(ragdoll, status.slot, origin, neighbour_count);
+        }
     }
     set_slide(WORK, slide);
 
-    var tether = Tether();
-    tether.body = NOTHING;
-    if has(status.flags, GRABBED) {
-        // An implicit spring is the constraint v + softness * impulse = -stiffness_share * error / h.
-        let grab = load_grab(ragdoll);
-        let resistance = max(grab.damping + params.h * grab.stiffness, 1e-9);
-        tether.body = grab.body;
-        tether.softness = 1.0 / (params.h * resistance);
-        tether.stiffness_share = params.h * grab.stiffness / resistance;
-        tether.max_impulse = grab.max_force * params.h;
-        tether.point = grab.point;
-        tether.goal = grab.goal;
-    }
-    set_tether(WORK, tether);
-    set_tether_impulse(WORK, TetherImpulse());
+    set_holding(WORK, holding_of(status.slot));
 }
 
 // The speed that a neighbour may give a limb in this step, so that the scenery is ready for that too.
@@ -157,7 +146,7 @@ fn stage_load(ragdoll: u32, body: i32) {
         let capsule = own_capsule(body, index, pose.center, pose.rotation);
         set_outline(limb(body) + index * OUTLINE_SIZE, Outline(capsule.a, capsule.b));
     }
-    set_contact_summary(contacts_of(body), ContactSummary());
+    set_contact_summary(contacts_of(body), ContactSummary(0u, hold_marks(body), 0.0, 0.0));
     set_fastest_contact(contacts_of(body), FastestContact());
     if body == 0 { return; }
 

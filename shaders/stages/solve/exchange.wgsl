@@ -38,16 +38,17 @@ fn received_velocity(ragdoll: u32, link: u32) -> PartnerVelocity {
 
 fn post_contacts(ragdoll: u32, body: i32) {
     let summary = own_contacts(body);
+    if is_held(body) { post_holds(body); }
     if !has(summary.marks, HAS_PARTNERS) { return; }
     var acting = 0.0;
-    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+    for (var slot = 0; slot < pool.contact_slots; slot++) {
         if u32(slot) >= summary.count { break; }
         let held = get_contact_impulse(contact(body, slot));
         acting += f32(has_partner(held.link) & (dot(held.impulse, held.impulse) > 0.0));
     }
     let split = max(acting * SPLITTING, 1.0);
     let news = get_progress(WORK).news;
-    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+    for (var slot = 0; slot < pool.contact_slots; slot++) {
         if u32(slot) >= summary.count { break; }
         let at = contact(body, slot);
         let held = get_contact_impulse(at);
@@ -62,7 +63,7 @@ fn post_contacts(ragdoll: u32, body: i32) {
             response.across = max(trace(k) - response.along, 0.0);
             set_contact_response(at, response);
         }
-        let letter = body_state(ragdoll, body) + u32(slot);
+        let letter = body_state(ragdoll, body) + slot_row(slot);
         let velocity = bitcast<vec3u>(velocity_at(get_velocity(limb(body)).value, lever));
         let inverse_mass = pack_halves(split * response.along, split * response.across);
         set_mail_row(letter + u32(PARTNER_VELOCITY_AT), is_own(ragdoll, held.link), vec4u(velocity, inverse_mass));
@@ -82,7 +83,7 @@ fn take_means(ragdoll: u32, body: i32) {
     var change = Spatial();
     let summary = own_contacts(body);
     let count = select(0u, summary.count, has(summary.marks, HAS_PARTNERS));
-    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+    for (var slot = 0; slot < pool.contact_slots; slot++) {
         if u32(slot) >= count { break; }
         let held = get_contact_impulse(contact(body, slot));
         if has_partner(held.link) {
@@ -92,6 +93,7 @@ fn take_means(ragdoll: u32, body: i32) {
             set_contact_impulse(contact(body, slot), ContactImpulse(mean, held.link));
         }
     }
+    if is_held(body) { change = add(change, agree_on_holds(body)); }
     set_pending(limb(body), Pending(change));
 }
 

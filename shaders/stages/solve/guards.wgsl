@@ -42,7 +42,7 @@ fn all_out_of_scenery() -> vec3f {
     var shift = vec3f();
     for (var body = 0; body < pool.body_count; body++) {
         let count = get_contact_summary(contacts_of(body)).count;
-        for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+        for (var slot = 0; slot < pool.contact_slots; slot++) {
             if u32(slot) >= count { break; }
             if is_scenery(get_contact_impulse(contact(body, slot)).link) { shift = out_of_scenery(shift, body, slot); }
         }

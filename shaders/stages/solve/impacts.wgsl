@@ -9,7 +9,7 @@ fn attributed(ragdoll: u32, before: Blow) -> Blow {
         if u32(body) != blow.body { continue; }
         let lever = get_fastest_contact(contacts_of(body)).lever;
         let count = get_contact_summary(contacts_of(body)).count;
-        for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+        for (var slot = 0; slot < pool.contact_slots; slot++) {
             if u32(slot) >= count { break; }
             let place = get_contact_place(contact(body, slot));
             let own_link = get_contact_impulse(contact(body, slot)).link;
@@ -34,8 +34,9 @@ fn attributed(ragdoll: u32, before: Blow) -> Blow {
         owner = max(owner, select(0u, other, other <= other_body));
     }
     let status = load_status(owner);
+    // A prop's further contacts lie beyond its one body.
     let body = u32((f32(other_body - owner - u32(RAGDOLL_ROWS)) + 0.5) / f32(BODY_ROWS));
-    blow.struck = hit_word(HIT_RAGDOLL, status.slot, body);
+    blow.struck = hit_word(HIT_RAGDOLL, status.slot, min(body, load_bounds(owner).body_count - 1u));
     blow.struck_generation = status.generation;
     return blow;
 }

@@ -1,6 +1,9 @@
 // The start of a substep, with one invocation per body: forces, the PD drive, and each body's inertia and momentum
 // about its anchor. PASS_RETRY repeats the last part for ragdolls whose drives exceeded their caps.
 
+// More than any speed or impulse, and yet its square is finite.
+const UNBOUNDED: f32 = 1e12;
+
 fn stage_integrate(ragdoll: u32, body: i32) {
     if !is_due_for_projection() { return; }
     let placement = get_placement(limb(body));
@@ -9,6 +12,7 @@ fn stage_integrate(ragdoll: u32, body: i32) {
     var motion = get_free_motion(limb(body)).value;
     if pass_mode() != PASS_RETRY {
         motion = accelerated(body, placement.anchor + to_center);
+        if is_lifeless() { motion.angular = resisted_spin(ragdoll, body, motion.angular); }
         set_free_motion(limb(body), FreeMotion(motion));
         refresh_contacts(ragdoll, body, Spatial(motion.angular, velocity_at(motion, -to_center)));
         if body > 0 { prepare_joint(body, placement.rotation); }
@@ -20,19 +24,17 @@ fn stage_integrate(ragdoll: u32, body: i32) {
         set_drive(limb(body), drive);
     }
 
-    let mass = read_mass(rig_body(body));
+    let mass = mass_of(body);
     let inertia = world_inertia(mass, axes);
     var momentum = impulse_at(motion.linear * mass.mass, to_center);
     momentum.angular += full(inertia) * motion.angular;
     let count = own_contacts(body).count;
-    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+    for (var slot = 0; slot < pool.contact_slots; slot++) {
         if u32(slot) >= count { break; }
         let at = contact(body, slot);
         momentum = add(momentum, impulse_at(get_contact_impulse(at).impulse, get_contact_place(at).lever));
     }
-    if get_tether(WORK).body == u32(body) {
-        momentum = add(momentum, impulse_at(get_tether_impulse(WORK).value, to_center + axes * get_tether(WORK).point));
-    }
+    if is_held(body) { momentum = add(momentum, held_impulses(body)); }
     set_pending(limb(body), Pending(momentum));
 
     let c = to_center * mass.mass;
@@ -88,7 +90,7 @@ fn carried(body: i32, slot: i32) -> ContactPlace {
 fn refresh_contacts(ragdoll: u32, body: i32, velocity: Spatial) {
     let count = own_contacts(body).count;
     let scale = read_rig_info(pool.rig).scale;
-    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+    for (var slot = 0; slot < pool.contact_slots; slot++) {
         if u32(slot) >= count { break; }
         let at = contact(body, slot);
         let link = get_contact_impulse(at).link;
@@ -107,6 +109,7 @@ fn refresh_contacts(ragdoll: u32, body: i32, velocity: Spatial) {
         var surface = get_contact_surface(at);
         let push_out = min(BAUMGARTE * max(-place.gap - SLOP * scale, 0.0) / params.h, PUSH_OUT_SPEED * sqrt(scale));
         surface.bias = select(push_out, -place.gap / params.h, place.gap > 0.0);
+        if pool.prop != 0 { surface.bias = select(surface.bias, 0.0, is_seated(at)); }
 
         let restitution = unpack_halves(face.material).y;
         let closing = dot(face.normal, surface.velocity - velocity_at(velocity, place.lever));
@@ -159,4 +162,20 @@ fn prepare_joint(body: i32, rotation: vec4f) {
         drive.damping *= share;
     }
     set_drive(limb(body), drive);
+    if is_absent(body) | is_absent(tree.parent) { lock_joint(body); }
+}
+
+// With a damper that far outweighs the ragdoll, and no limits to fight it.
+fn lock_joint(body: i32) {
+    let info = read_rig_info(pool.rig);
+    var drive = get_drive(limb(body));
+    drive.impulse = vec3f();
+    drive.damping = LOCKING_DAMPING * info.mass * info.scale * info.scale;
+    drive.cap = UNBOUNDED;
+    set_drive(limb(body), drive);
+    var rows = get_limit_rows(limb(body));
+    rows.swing_speed = UNBOUNDED;
+    rows.twist_speeds = vec2f(-UNBOUNDED, UNBOUNDED);
+    rows.friction = 0.0;
+    set_limit_rows(limb(body), rows);
 }

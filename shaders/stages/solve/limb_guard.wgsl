@@ -64,6 +64,7 @@ fn deeper(a: SunkPoint, b: SunkPoint) -> SunkPoint {
 fn sunk_point(ragdoll: u32, body: i32) -> SunkPoint {
     let placement = get_placement(limb(body));
     var sunk = SunkPoint();
+    if is_absent(body) { return sunk; }
     for (var index = 0; index < tree_of(body).capsule_count; index++) {
         let capsule = own_capsule(body, index, center_of(body, placement), placement.rotation);
         let low = select(capsule.a, capsule.b, capsule.b.y < capsule.a.y);
@@ -71,7 +72,7 @@ fn sunk_point(ragdoll: u32, body: i32) -> SunkPoint {
         sunk = deeper(sunk, SunkPoint(low, depth, UP));
     }
     let count = get_contact_summary(contacts_of(body)).count;
-    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+    for (var slot = 0; slot < pool.contact_slots; slot++) {
         if u32(slot) >= count { break; }
         if !is_scenery(get_contact_impulse(contact(body, slot)).link) { continue; }
         let normal = get_contact_face(contact(body, slot)).normal;

@@ -117,7 +117,7 @@ fn respond_with_parent(ragdoll: u32, body: i32) {
     if body == 0 { return; }
     let link = get_link(limb(body));
     var parent = get_inverse_inertia(limb(tree_of(body).parent));
-    let splitting = fork_of(body).splitting;
+    let splitting = splitting_of(body);
     if splitting > 1.0 {
         parent = InverseInertia(
             scaled(parent.angular, splitting),

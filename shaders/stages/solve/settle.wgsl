@@ -128,7 +128,7 @@ fn bearing_of(ragdoll: u32, body: i32, summary: ContactSummary) -> u32 {
     let info = read_rig_info(pool.rig);
     var bearing = select(0u, BEARING_TANGLED, has(summary.marks, TANGLED));
     var load = 0.0;
-    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+    for (var slot = 0; slot < pool.contact_slots; slot++) {
         if u32(slot) >= summary.count { break; }
         let at = contact(body, slot);
         let held = get_contact_impulse(at);
@@ -153,7 +153,7 @@ fn bearing_of(ragdoll: u32, body: i32, summary: ContactSummary) -> u32 {
     bearing += u32(min(load / weight * LOAD_UNITS_PER_WEIGHT + 0.5, MOST_LOAD_UNITS)) << BEARING_LOAD_SHIFT;
     if (u32(body) == info.head) & (summary.speed > 0.0) & (summary.impulse > 0.0) & !has(get_setup(WORK).flags, LIMP) {
         // A neighbour's hand may brush a carried head at any speed, so there the head must be moved as well.
-        let moved = summary.impulse / (read_mass(rig_body(body)).mass * BRUSH_SHARE);
+        let moved = summary.impulse / (mass_of(body).mass * BRUSH_SHARE);
         let speed = select(summary.speed, min(summary.speed, moved), is_carried_now());
         let bearable = read_reactions(params.reactions).knockout_speed * load_carry(ragdoll).toughness;
         bearing |= select(0u, BEARING_KNOCKED_OUT, speed > bearable);
@@ -198,7 +198,9 @@ fn judge_posture(ragdoll: u32, whole: Whole, bearing: Bearing) {
     );
     var raised = select(0u, GHOST, has(bearing.marks, BEARING_TANGLED) | (get_slide(WORK).is_swamped != 0u));
     var cleared = FRESH | GHOST;
-    if lies & has(bearing.marks, BEARING_SUPPORTED) & !has(flags, FALLEN) & !is_pinned() & !is_carried {
+    if lies & has(bearing.marks, BEARING_SUPPORTED) & !has(flags, FALLEN) & !is_pinned() & !is_carried
+        & !is_lifeless()
+    {
         announce(ragdoll, PENDING_FELL);
         raised |= FALLEN;
         cleared |= STAGGERS;
@@ -206,9 +208,6 @@ fn judge_posture(ragdoll: u32, whole: Whole, bearing: Bearing) {
     }
     if !lies & !has(flags, BALANCES) { cleared |= FALLEN; }
     if !has(flags | raised, FALLEN) & (muscles.calm_seconds > COMPOSURE_SECONDS) { cleared |= RELEASED; }
-    if has(flags, GRABBED) {
-        if load_grab(ragdoll).one_step != 0u { cleared |= GRABBED; }
-    }
     if has(flags, GHOST) {
         store_root(
             ragdoll,
@@ -225,8 +224,8 @@ fn consider_sleep(ragdoll: u32, whole: Whole, bearing: Bearing) {
     let muscles = load_muscle_state(ragdoll);
     let pace = sqrt(read_rig_info(pool.rig).scale);
     let is_still = (length(whole.velocity) < REST_SPEED * pace) & (whole.unrest < REST_POINT_SPEED * pace);
-    let is_supported = has(bearing.marks, BEARING_SUPPORTED) | is_carried_now();
-    let is_busy = has(status.flags, AIM_MOVES | GHOST | GRABBED | KNOCKED_OUT | STAGGERS)
+    let is_supported = has(bearing.marks, BEARING_SUPPORTED) | is_carried_now() | (get_holding(WORK).count > 0u);
+    let is_busy = has(status.flags, AIM_MOVES | GHOST | KNOCKED_OUT | STAGGERS)
         | (awaits_recovery(ragdoll, status.flags) & !has(load_terrain(ragdoll).flags, TERRAIN_CRAMPED));
     let is_changing = (status.mode != MODE_ACTIVE) | (muscles.tone * (1.0 - muscles.tone) > 0.0);
     var rest = load_rest(ragdoll);
@@ -237,9 +236,10 @@ fn consider_sleep(ragdoll: u32, whole: Whole, bearing: Bearing) {
     );
     store_rest(ragdoll, rest);
     let is_loaded = is_pinned_down(ragdoll, bearing);
-    let jams = is_loaded & may_jam(whole, bearing) & !(is_busy | is_changing);
+    let is_tugged = has(pending_calls(status.slot), CALL_TUGGED);
+    let jams = is_loaded & may_jam(whole, bearing) & !(is_busy | is_changing | is_tugged | has(status.flags, GRABBED));
     note_heap(ragdoll, is_loaded, jams);
-    if jams | (rest.seconds > SLEEP_SECONDS) {
+    if jams | ((rest.seconds > SLEEP_SECONDS) & !is_tugged) {
         change_flags(ragdoll, ASLEEP, 0u);
         announce(ragdoll, PENDING_FELL_ASLEEP);
         store_whole(ragdoll, Whole(whole.center, whole.lowest, vec3f(), 0.0));
@@ -274,15 +274,15 @@ fn stage_store(ragdoll: u32, body: i32) {
         );
     }
     let count = own_contacts(body).count;
-    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+    for (var slot = 0; slot < pool.contact_slots; slot++) {
         if u32(slot) >= count { break; }
         let held = get_contact_impulse(contact(body, slot));
         let impulse = held.impulse * warm_start + get_contact_face(contact(body, slot)).normal * preload_of(held.link);
         // This leaves the key.
-        set_state_xyz(at + u32(CACHED_CONTACT_AT + slot), bitcast<vec3u>(impulse));
+        set_state_xyz(at + u32(CACHED_CONTACT_AT) + slot_row(slot), bitcast<vec3u>(impulse));
         if enabled(OPTION_KEEP_CONTACT_POINTS) {
             store_cached_contact_point(
-                at + u32(slot),
+                at + slot_row(slot),
                 CachedContactPoint(placement.anchor + shift + get_contact_place(contact(body, slot)).lever),
             );
         }

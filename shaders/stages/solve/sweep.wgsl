@@ -32,7 +32,7 @@ fn enter_body(ragdoll: u32, body: i32) {
     var pending = Spatial();
     var energy = 0.0;
     let count = own_contacts(body).count;
-    for (var slot = 0; slot < CONTACT_SLOTS; slot++) {
+    for (var slot = 0; slot < pool.contact_slots; slot++) {
         if u32(slot) >= count { break; }
         let at = contact(body, slot);
         var held = get_contact_impulse(at);
@@ -60,8 +60,8 @@ fn enter_body(ragdoll: u32, body: i32) {
             set_contact_impulse(at, held);
         }
     }
-    if get_tether(WORK).body == u32(body) {
-        let change = pull_tether(body, velocity);
+    if is_held(body) {
+        let change = pull_holds(body, velocity);
         velocity = add(velocity, respond(get_inverse_inertia(limb(body)), change));
         pending = add(pending, change);
         energy = UNSETTLED;
@@ -91,19 +91,6 @@ fn contact_impulse(held: vec3f, excess: vec3f, response: Symmetric, normal: vec3
     let pushed = held - (excess + by_normal * (press - held_press)) * (1.0 / (trace(k) - along));
     let sliding = normal * press + limited(pushed - normal * dot(pushed, normal), friction * press);
     return select(sliding, sticking, sticks);
-}
-
-fn pull_tether(body: i32, velocity: Spatial) -> Spatial {
-    let tether = get_tether(WORK);
-    let before = get_tether_impulse(WORK).value;
-    let placement = get_placement(limb(body));
-    let lever = rotate(placement.rotation, tether.point - read_anchor(rig_body(body)).own);
-    let error = placement.anchor + get_correction(WORK).shift + lever - tether.goal;
-    let excess = velocity_at(velocity, lever) + error * (tether.stiffness_share / params.h) + before * tether.softness;
-    let k = regular(plus_identity(inverse_inertia_at(get_inverse_inertia(limb(body)), lever).linear, tether.softness));
-    let impulse = limited_solution(before, excess, k, tether.max_impulse);
-    set_tether_impulse(WORK, TetherImpulse(impulse));
-    return impulse_at(impulse - before, lever);
 }
 
 // The impulse that cancels `excess`, if that is within `largest`; otherwise a step toward the largest that opposes it.
@@ -150,7 +137,7 @@ fn leave_body(ragdoll: u32, body: i32) {
     let link = get_link(limb(body));
     let felt = through_joint(link, subtree.value);
     let parent_spin = get_velocity(parent).value.angular
-        + respond(get_inverse_inertia(parent), felt).angular * fork_of(body).splitting;
+        + respond(get_inverse_inertia(parent), felt).angular * splitting_of(body);
     let before = get_joint_impulse(limb(body));
     let solved = solve_joint(body, before, velocity.angular - parent_spin);
     var joint = solved.impulse;

@@ -49,6 +49,9 @@ fn copy_tree(invocation: u32) {
 fn work_index(row: i32) -> u32 { return u32(row) * MOST_TEAM_RAGDOLLS + member.seat; }
 fn shared_index(at: i32, row: i32) -> u32 { return u32(row) * WORKGROUP_LANES + u32(at); }
 
+fn read_copy() -> u32 { return u32(current.reads_second_copy); }
+fn posted_copy() -> u32 { return u32(!current.reads_second_copy); }
+
 // Between a ragdoll's own limbs a barrier keeps reading and posting apart, so one copy is enough.
 fn mail_row(at: u32, is_own: bool) -> vec4u {
     if is_own || !current.reads_second_copy { return state[at]; }

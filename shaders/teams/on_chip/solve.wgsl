@@ -29,6 +29,7 @@ fn run_team_solve(@builtin(workgroup_id) workgroup_id: vec3u, @builtin(local_inv
         team_agree(levels);
         if sweep < 0 && part > 0 {
             current.substep = part / parts_per_substep - 1;
+            if (params.options & OPTION_WEIGH_JOINTS) != 0 { team_weigh_joints(levels); }
             team_advance(levels);
             team_keep_joint_speeds(levels);
         }

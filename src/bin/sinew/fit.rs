@@ -32,6 +32,9 @@ pub struct Choices {
     /// Multiply every capsule's radius
     #[arg(long, value_name = "FACTOR", value_parser = positive)]
     limb_thickness: Option<f32>,
+    /// Have the weapons and shields that it carries collide
+    #[arg(long)]
+    solid_weapons: bool,
     /// Fit only this bone and those below it
     #[arg(long, value_name = "BONE")]
     root: Option<String>,
@@ -49,7 +52,7 @@ impl Choices {
         fit = self.mass.into_iter().fold(fit, FitOptions::mass);
         fit = self.max_bodies.map(usize::from).into_iter().fold(fit, FitOptions::max_bodies);
         fit = self.limb_thickness.into_iter().fold(fit, FitOptions::limb_thickness);
-        fit = self.root.iter().fold(fit, FitOptions::root);
+        fit = self.root.iter().fold(fit, FitOptions::root).solid_weapons(self.solid_weapons);
         let options = ImportOptions::default().fit(fit).allow_outside_files(self.allow_outside_files);
         if self.mesh.is_empty() { options } else { options.meshes(&self.mesh) }
     }

@@ -78,6 +78,7 @@ fn load_model(source: &Source, file: &File, model: &Spanned<String>, caller: &Im
         options.fit.height = fit.height;
         options.fit.root = fit.root.clone().or(options.fit.root);
         options.fit.max_bodies = fit.max_bodies.or(options.fit.max_bodies);
+        options.fit.has_solid_weapons = fit.solid_weapons.unwrap_or(options.fit.has_solid_weapons);
         options.meshes = fit.meshes.clone().or(options.meshes);
         options.fit.check().map_err(|error| source.fault(Some(table.span()), error))?;
     }

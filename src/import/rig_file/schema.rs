@@ -45,6 +45,7 @@ pub(super) struct Fit {
     pub root: Option<String>,
     pub meshes: Option<Vec<String>>,
     pub max_bodies: Option<usize>,
+    pub solid_weapons: Option<bool>,
 }
 
 #[derive(Deserialize)]

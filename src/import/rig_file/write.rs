@@ -27,7 +27,7 @@ impl Rig {
     /// reads it as a mannequin.
     ///
     /// Rig files hold no particles: a particle rig is written as the humanoid that it was derived from, and any other
-    /// as bodies without joints, which will not load.
+    /// as bodies without joints, which will not load. Nor do they hold props: a box is written as four of its edges.
     pub fn to_toml(&self) -> String {
         write(self, None)
     }
@@ -63,6 +63,7 @@ fn write(rig: &Rig, model: Option<(&Path, &ImportOptions)>) -> String {
         lines.push(format!("\n[fit]\nheight = {}  # the model's height in the lengths below", number(rig.height())));
         lines.extend(options.fit.root.iter().map(|root| format!("root = {}", quoted(root))));
         lines.extend(options.fit.max_bodies.map(|count| format!("max_bodies = {count}")));
+        lines.extend(options.fit.has_solid_weapons.then(|| "solid_weapons = true".into()));
         let list = |names: &Vec<String>| names.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", ");
         lines.extend(options.meshes.iter().map(|names| format!("meshes = [{}]", list(names))));
     }

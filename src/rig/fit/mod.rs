@@ -18,6 +18,7 @@ mod stand_in;
 mod surface;
 #[cfg(all(test, feature = "import"))]
 mod tests;
+mod weapons;
 
 pub(crate) use follower::Follower;
 pub use options::FitOptions;
@@ -103,7 +104,8 @@ pub(crate) fn fit(
     let skeleton = extended.as_ref().unwrap_or(skeleton);
     let tree = tree.extended(skeleton);
     surface.bone_count = skeleton.len();
-    warnings.extend(props::leave_out(&mut surface, &tree, person.as_ref()));
+    let (carried, warning) = props::leave_out(&mut surface, &tree, person.as_ref(), options.has_solid_weapons);
+    warnings.extend(warning);
 
     let (placement, height, size) = stand(&surface, &tree, person.as_ref(), options.height)?;
     let skeleton = skeleton.with_root(placement * skeleton.root())?;
@@ -130,7 +132,7 @@ pub(crate) fn fit(
     if let Some(thickness) = options.limb_thickness {
         builder = builder.limb_thickness(thickness);
     }
-    let rig = builder.build()?;
+    let rig = weapons::add(builder.build()?, &subject, &carried, &mut warnings)?;
     warnings.extend(check_uniform(&rig, &pose)?);
     let (rig, mut clips) = (subject.motion.widen(&rig)?, clips.to_vec());
     if clips.iter().all(Clip::is_empty) {

@@ -12,6 +12,7 @@ pub struct FitOptions {
     pub(crate) height: Option<f32>,
     pub(crate) limb_thickness: Option<f32>,
     pub(crate) never_infers: bool,
+    pub(crate) has_solid_weapons: bool,
 }
 
 impl FitOptions {
@@ -50,6 +51,13 @@ impl FitOptions {
     /// Otherwise it is fitted like any creature, as in version 0.1.
     pub fn infer_humanoid(self, infer: bool) -> Self {
         Self { never_infers: !infer, ..self }
+    }
+
+    /// Sets whether the weapons and shields that a humanoid carries collide. By default they are only drawn.
+    ///
+    /// What is in a hand then gets a body of its own, `weapon_l` or `weapon_r`, which turns at the wrist.
+    pub fn solid_weapons(self, solid: bool) -> Self {
+        Self { has_solid_weapons: solid, ..self }
     }
 
     pub(super) fn allows_humanoid(&self) -> bool {

@@ -1,4 +1,4 @@
-//! Keeps weapons, shields and capes out of the fit. They are still drawn.
+//! Keeps weapons, shields and capes out of the fit of a character's own bodies. They are still drawn.
 
 use super::{
     capsules::Bounds,
@@ -22,20 +22,34 @@ struct Piece {
     whole_part: bool,
 }
 
-/// Drops props from the surface, and says on which bones.
-pub(super) fn leave_out(surface: &mut Surface, tree: &Tree, person: Option<&Humanoid>) -> Vec<String> {
+/// The vertices of weapons and shields, by the bone that is to get their shape: the hand, if they are in one.
+pub(super) type Weapons = BTreeMap<usize, Vec<usize>>;
+
+/// Drops props from the surface, and says on which bones. With `keeps_weapons`, those are returned instead.
+pub(super) fn leave_out(
+    surface: &mut Surface,
+    tree: &Tree,
+    person: Option<&Humanoid>,
+    keeps_weapons: bool,
+) -> (Weapons, Option<String>) {
     let pieces = rigid_pieces(surface);
     let mut dropped = vec![false; surface.triangles.len()];
     let mut carriers = BTreeSet::new();
     let mut by_bone: BTreeMap<usize, Vec<&Piece>> = BTreeMap::new();
-    let mut drop = |piece: &Piece| {
+    let mut weapons = Weapons::new();
+    let mut drop = |piece: &Piece, collides: bool| {
         piece.triangles.iter().for_each(|&triangle| dropped[triangle] = true);
-        carriers.insert(piece.bone);
+        carriers.extend((!collides).then_some(piece.bone));
     };
     for piece in &pieces {
         let named = words(tree.skeleton.name(piece.bone)).iter().any(|word| PROP_WORDS.contains(&word.as_str()));
-        if person.is_some_and(|person| named || is_held(surface, tree, person, piece)) {
-            drop(piece);
+        if let Some(person) = person.filter(|person| named || is_held(surface, tree, person, piece)) {
+            drop(piece, keeps_weapons);
+            if keeps_weapons {
+                let hand = person.arms.iter().map(|arm| arm.end).find(|&hand| tree.descends(piece.bone, hand));
+                let corners = piece.triangles.iter().flat_map(|&triangle| surface.triangles[triangle].corners);
+                weapons.entry(hand.unwrap_or(piece.bone)).or_default().extend(corners);
+            }
         } else if piece.whole_part {
             by_bone.entry(piece.bone).or_default().push(piece);
         }
@@ -53,17 +67,17 @@ pub(super) fn leave_out(surface: &mut Surface, tree: &Tree, person: Option<&Huma
         let own: f32 = soft[bone].iter().map(|&triangle| surface.area(&surface.triangles[triangle])).sum();
         if worn.iter().all(|piece| own > 0.3 * piece.area) {
             let wearer = Bounds::along(&points(surface, &soft[bone]).collect::<Vec<_>>(), Vec3::AXES);
-            worn.into_iter().filter(|piece| sticks_out(surface, piece, &wearer)).for_each(&mut drop);
+            worn.into_iter().filter(|piece| sticks_out(surface, piece, &wearer)).for_each(|piece| drop(piece, false));
         }
     }
 
-    if carriers.is_empty() || dropped.iter().all(|&dropped| dropped) {
-        return Vec::new();
+    if dropped.iter().all(|&dropped| dropped) {
+        return (Weapons::new(), None);
     }
     let mut dropped = dropped.into_iter();
     surface.triangles.retain(|_| dropped.next() == Some(false));
     let names: Vec<String> = carriers.iter().map(|&bone| format!("`{}`", tree.skeleton.name(bone))).collect();
-    vec![format!("props on {} are drawn but do not collide", names.join(", "))]
+    (weapons, (!names.is_empty()).then(|| format!("props on {} are drawn but do not collide", names.join(", "))))
 }
 
 fn points(surface: &Surface, triangles: &[usize]) -> impl Iterator<Item = Vec3> {

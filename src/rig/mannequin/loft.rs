@@ -13,16 +13,23 @@ pub(super) enum Paint {
     Trousers,
     Shoes,
     Visor,
+    Planks,
+    Battens,
 }
 
 /// Linear RGBA, in the order of [`Paint`].
-const COLORS: [[f32; 4]; 5] = [
+const COLORS: [[f32; 4]; 7] = [
     [0.80, 0.66, 0.52, 1.0],
     [0.80, 0.22, 0.08, 1.0],
     [0.09, 0.14, 0.25, 1.0],
     [0.82, 0.82, 0.80, 1.0],
     [0.02, 0.025, 0.04, 1.0],
+    [0.62, 0.43, 0.22, 1.0],
+    [0.33, 0.20, 0.09, 1.0],
 ];
+
+/// The width of a box's frame, as a share of its least half extent.
+const BATTEN_SHARE: f32 = 0.25;
 
 /// Two bodies, and the share of the second.
 #[derive(Clone, Copy)]
@@ -96,6 +103,30 @@ impl Lofts {
         let latitudes = (0..=steps).map(|step| FRAC_PI_2 * step as f32 / steps as f32);
         let lower = latitudes.clone().map(|latitude| ring(capsule.a, latitude - FRAC_PI_2));
         self.add(&lower.chain(latitudes.map(|latitude| ring(capsule.b, latitude))).collect::<Vec<_>>(), sides, 1.0);
+    }
+
+    /// Adds a crate around the origin. The frame on each face shows how it is turned.
+    pub fn add_box(&mut self, half: Vec3) {
+        let batten = BATTEN_SHARE * half.min_element();
+        for (axis, sign) in (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
+            let [normal, u, v] = [0, 1, 2].map(|turn| Vec3::AXES[(axis + turn) % 3]);
+            let corners = |inset: f32| {
+                [u + v * sign, v * sign - u, -u - v * sign, u - v * sign]
+                    .map(|corner| normal * half * sign + corner * (half - inset))
+            };
+            let (outer, inner) = (corners(0.0), corners(batten));
+            self.add_quad(inner, Paint::Planks);
+            for (from, to) in [(0, 1), (1, 2), (2, 3), (3, 0)] {
+                self.add_quad([outer[from], outer[to], inner[to], inner[from]], Paint::Battens);
+            }
+        }
+    }
+
+    fn add_quad(&mut self, corners: [Vec3; 4], paint: Paint) {
+        let first = self.vertices.len() as u32;
+        let vertex = |at: Vec3| Vertex { position: at.into(), weights: [1.0, 0.0, 0.0, 0.0], ..Vertex::default() };
+        self.vertices.extend(corners.map(vertex));
+        self.triangles[paint as usize].extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
     }
 
     /// The mesh, with each normal averaged over the triangles around it.

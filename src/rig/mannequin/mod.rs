@@ -7,9 +7,12 @@ use loft::{Lofts, Paint};
 
 use crate::{Body, Capsule, Character, Clip, Particles, Result, Rig, Skin};
 
+const ROUND_PROP_SIDES: u32 = 20;
+
 impl Character {
     /// A character for any rig. A biped gets a smooth mannequin of about 2,500 triangles and the clips `idle`, `walk`,
-    /// `run`, `get_up_face_up` and `get_up_face_down`. Anything else is drawn as its capsules and has no clips.
+    /// `run`, `get_up_face_up` and `get_up_face_down`. A [prop](crate::Prop) is drawn as its shape. Anything else is
+    /// drawn as its capsules and has no clips.
     /// A particle rig looks like the humanoid that it was derived from, or else is drawn as spheres and sticks.
     ///
     /// The character's rig is `rig` with one skin joint per body.
@@ -39,7 +42,14 @@ fn build(rig: &Rig) -> Result<Character> {
         return particles.source.as_ref().map_or_else(|| spheres_and_sticks(rig, particles), derived);
     }
     let mut lofts = Lofts::default();
-    let covered = rig.biped().map(|biped| figure::add(&mut lofts, rig, biped)).unwrap_or_default();
+    let mut covered = rig.biped().map(|biped| figure::add(&mut lofts, rig, biped)).unwrap_or_default();
+    if rig.is_prop() {
+        match rig.box_extents() {
+            Some(half) => lofts.add_box(half),
+            None => lofts.add_capsule(&rig.bodies()[0].capsules()[0], 0, Paint::Shoes, ROUND_PROP_SIDES),
+        }
+        covered.push(0);
+    }
     let sides = if rig.bodies().len() > 24 { 8 } else { 12 };
     for (index, body) in rig.bodies().iter().enumerate().filter(|(index, _)| !covered.contains(index)) {
         let depth = std::iter::successors(body.parent(), |body| rig.bodies()[*body].parent()).count();

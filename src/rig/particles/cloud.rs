@@ -48,6 +48,7 @@ impl Rig {
             bodies.push(Body { name, parent: None, bone: 0, mass, center: position, inertia, capsules, joint: None });
         }
         let mut data = RigData {
+            prop: None,
             mass: bodies.iter().map(Body::mass).sum(),
             bodies,
             skin: skin.map_or_else(|| Skin::at_rest(&skeleton, 0..skeleton.len()), Ok)?,

@@ -3,15 +3,16 @@
 mod battlefield;
 mod castle;
 mod falls;
+mod melee;
 mod people;
 mod places;
 
 use glam::DVec3;
 
 use super::Scene;
-use super::cast::{Actor, Role};
+use super::cast::{Actor, Role, grey_mannequin};
 use super::random::Random;
-use crate::{Character, Mesh, Result, Rig};
+use crate::{Result, Rig};
 
 const TINTS: [[u8; 3]; 7] = [
     [255, 122, 92],
@@ -26,7 +27,7 @@ const TINTS: [[u8; 3]; 7] = [
 type Fill = fn(&mut Scene, u32, &mut Random) -> Result<()>;
 
 /// Each scene's name, usual count, length in seconds, and maker.
-const SCENES: [(&str, u32, f64, Fill); 12] = [
+const SCENES: [(&str, u32, f64, Fill); 13] = [
     ("demo", 400, 8.0, people::demo),
     ("drop", 1000, 5.0, falls::drop),
     ("driven", 1000, 5.0, falls::driven),
@@ -39,6 +40,7 @@ const SCENES: [(&str, u32, f64, Fill); 12] = [
     ("shove", 40, 5.0, people::shove),
     ("battlefield", 10_000, 6.0, battlefield::battlefield),
     ("kinds", 1000, 5.0, falls::kinds),
+    ("melee", 8, 7.0, melee::melee),
 ];
 
 /// The names of the built-in scenes.
@@ -63,16 +65,8 @@ fn humanoid(scene: &mut Scene) -> Result<usize> {
     mannequin(scene, &Rig::humanoid(70.0, 1.0)?)
 }
 
-/// It is painted in greys, on which a tint shows pure.
 fn mannequin(scene: &mut Scene, rig: &Rig) -> Result<usize> {
-    let mannequin = Character::mannequin(rig);
-    let (mesh, mut parts) = (mannequin.mesh(), mannequin.mesh().parts().to_vec());
-    for part in &mut parts {
-        let grey = part.color[..3].iter().copied().fold(0.0, f32::max);
-        part.color[..3].fill(grey);
-    }
-    let mesh = Mesh::new(mesh.vertices().into(), mesh.indices().into(), parts, Vec::new())?;
-    Ok(scene.add_role(Role::new(Character::new(mannequin.rig().clone(), mesh, mannequin.clips().into())?)))
+    Ok(scene.add_role(Role::new(grey_mannequin(rig)?)))
 }
 
 /// A ragdoll with a tint and a phase of its own.

@@ -70,7 +70,7 @@ pub fn brawl(scene: &mut Scene, count: u32, random: &mut Random) -> Result<()> {
             (1, true) => cue(0.0, Action::Shove { impulse: back * 260.0 + Vec3::Y * 120.0 }),
             (2, true) => {
                 let spring = Spring::new(place + DVec3::Y * 3.0, 4000.0, 300.0, 1100.0);
-                cue(0.0, Action::Drag { limb: hand, spring, until: f64::from(start) + 2.5 });
+                cue(0.0, Action::Drag { number: 0, limb: hand, spring, until: f64::from(start) + 2.5 });
             }
             (3, true) => {
                 cue(0.0, blow(shin, 160.0));

@@ -19,7 +19,7 @@ use crate::{Collider, Error, ImportOptions, Result};
 const MOST_COLLIDERS: usize = 4096;
 
 optional_keys! { Common {
-    position: Position, rotation: Rotation, velocity: Velocity, spin: Velocity, until: Time,
+    position: Position, rotation: Rotation, velocity: Velocity, spin: Velocity, until: Time, mass: Spanned<Positive>,
     friction: Friction, restitution: Share, layers: LayerBits, collides_with: LayerBits, color: Color,
 }}
 
@@ -62,6 +62,9 @@ fn read(table: &Section<'_>, meshes: &mut Meshes<'_>) -> Result<Obstacle> {
     let shape = table.read_variant("shape", &whose, &[&["shape"], Common::KEYS].concat())?;
     let mut obstacle = shaped(table, shape, meshes)?;
     let keys: Common = table.read_only(&whose, Common::KEYS)?;
+    if let Some(mass) = &keys.mass {
+        obstacle = table.blame(mass, |&Positive(mass)| obstacle.weighing(mass))?;
+    }
     let mut collider = obstacle.collider.layers(layers(keys.layers, keys.collides_with));
     collider = keys.position.map(DVec3::from).into_iter().fold(collider, Collider::at);
     collider = keys.rotation.map(Quat::from).into_iter().fold(collider, Collider::rotated);

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use glam::{Quat, Vec3};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -9,27 +10,74 @@ use super::section::Section;
 use super::values::*;
 use crate::scene::cast::Role;
 use crate::scene::cue::{Action, Cue, Deed};
-use crate::scene::{Scene, step_at};
-use crate::{Result, Spring};
+use crate::scene::{Obstacle, Scene, step_at};
+use crate::{Grip, Ragdoll, Result, Spring};
 
 const NEED_MUSCLES: [&str; 5] = ["recover", "strength", "knock_out", "kill", "play"];
+const NEED_JOINTS: [&str; 2] = ["sever", "attach"];
 
 optional_keys! { Common { at: Time, ragdoll: Spanned<Index>, } }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 enum Keys {
-    Impulse { limb: Name, impulse: Vector },
-    Hit { impulse: Vector, limb: Option<Name>, point: Option<Position> },
-    Explode { position: Position, radius: Positive, impulse: Size },
-    Activate { blend: Size },
-    Recover { blend: Size },
-    Strength { value: Share, limb: Option<Name> },
-    Drag { limb: Name, target: Position, stiffness: Size, damping: Size, max_force: Size, until: Spanned<Time> },
+    Impulse {
+        limb: Name,
+        impulse: Vector,
+    },
+    Hit {
+        impulse: Vector,
+        limb: Option<Name>,
+        point: Option<Position>,
+    },
+    Explode {
+        position: Position,
+        radius: Positive,
+        impulse: Size,
+    },
+    Activate {
+        blend: Size,
+    },
+    Recover {
+        blend: Size,
+    },
+    Strength {
+        value: Share,
+        limb: Option<Name>,
+    },
+    Drag {
+        limb: Name,
+        target: Position,
+        stiffness: Size,
+        damping: Size,
+        max_force: Size,
+        until: Spanned<Time>,
+        spring: Option<Spanned<Index>>,
+    },
+    Sever {
+        limb: Name,
+    },
+    Attach {
+        collider: Spanned<Index>,
+        limb: Name,
+        position: Option<Velocity>,
+        rotation: Option<Rotation>,
+    },
+    Drop {
+        collider: Spanned<Index>,
+    },
     Despawn {},
-    KnockOut { seconds: Size },
-    Kill { seconds: Option<Size> },
-    Play { clip: Name, blend: Size, r#move: Option<Velocity> },
+    KnockOut {
+        seconds: Size,
+    },
+    Kill {
+        seconds: Option<Size>,
+    },
+    Play {
+        clip: Name,
+        blend: Size,
+        r#move: Option<Velocity>,
+    },
 }
 
 pub fn read_all(tables: &[Section<'_>], scene: &mut Scene) -> Result<()> {
@@ -74,13 +122,21 @@ fn read(table: &Section<'_>, scene: &mut Scene) -> Result<Cue> {
         if role.character.rig().particles().is_some() && NEED_MUSCLES.contains(&name) {
             return Err(table.fault(format!("a particle ragdoll is always limp, so it cannot take {whose}")));
         }
-        Deed::To(ragdoll, action(table, keys, seconds, role)?)
+        if role.character.rig().particles().is_some() && NEED_JOINTS.contains(&name) {
+            return Err(table.fault(format!("a particle ragdoll has no joints, so it cannot take {whose}")));
+        }
+        Deed::To(ragdoll, action(table, keys, seconds, role, &scene.obstacles)?)
     };
     Ok(Cue { seconds, deed, line: Some(table.line()) })
 }
 
-fn action(table: &Section<'_>, keys: Keys, at: f64, role: &mut Role) -> Result<Action> {
+fn action(table: &Section<'_>, keys: Keys, at: f64, role: &mut Role, colliders: &[Obstacle]) -> Result<Action> {
     let body = |limb: Name| table.blame(&limb, |name| role.character.rig().find_body(name));
+    let prop = |index: Spanned<Index>| {
+        let has_mass = |&index: &usize| colliders.get(index).is_some_and(|collider| collider.mass.is_some());
+        let found = index.get_ref().0.map(|index| index as usize).filter(has_mass);
+        found.ok_or_else(|| table.expected(index.span(), "the number, from 0, of a collider that has a `mass`"))
+    };
     Ok(match keys {
         Keys::Impulse { limb, impulse } => Action::Impulse { limb: body(limb)?, impulse: impulse.0 },
         Keys::Hit { impulse: Vector(impulse), limb, point } => match (limb, point) {
@@ -93,14 +149,31 @@ fn action(table: &Section<'_>, keys: Keys, at: f64, role: &mut Role) -> Result<A
         Keys::Activate { blend } => Action::Activate { blend: blend.0 },
         Keys::Recover { blend } => Action::Recover { blend: blend.0 },
         Keys::Strength { value, limb } => Action::Strength { limb: limb.map(body).transpose()?, value: value.0 },
-        Keys::Drag { limb, target, stiffness, damping, max_force, until } => {
+        Keys::Drag { limb, target, stiffness, damping, max_force, until, spring } => {
+            let count = if role.character.rig().particles().is_some() { 1 } else { Ragdoll::MAX_SPRINGS };
+            let number = spring.map_or(Ok(0), |number| {
+                let fault = || table.expected(number.span(), &format!("a whole number from 0 to {}", count - 1));
+                number.get_ref().0.map(|number| number as usize).filter(|&number| number < count).ok_or_else(fault)
+            })?;
             let (span, until) = (until.span(), until.into_inner().0);
             if until < at {
                 return Err(table.fault_at(span, format!("`until` is {until}, before the drag begins at {at}")));
             }
             let spring = Spring::new(target.0, stiffness.0, damping.0, max_force.0);
-            Action::Drag { limb: body(limb)?, spring, until }
+            Action::Drag { number, limb: body(limb)?, spring, until }
         }
+        Keys::Sever { limb } => match (limb.span(), body(limb)?) {
+            (span, 0) => return Err(table.fault_at(span, "`limb` is the root, which has no joint above it to sever")),
+            (_, limb) => Action::Sever { limb },
+        },
+        Keys::Attach { collider, limb, position, rotation } => {
+            let grip = position.map(Vec3::from).into_iter().fold(Grip::limb(body(limb)?), Grip::at);
+            Action::Attach {
+                prop: prop(collider)?,
+                grip: rotation.map(Quat::from).into_iter().fold(grip, Grip::rotated),
+            }
+        }
+        Keys::Drop { collider } => Action::Drop { prop: prop(collider)? },
         Keys::Despawn {} => Action::Despawn,
         Keys::KnockOut { seconds } => Action::KnockOut { seconds: seconds.0 },
         Keys::Kill { seconds } => Action::Kill { seconds: seconds.map_or(0.0, f32::from) },

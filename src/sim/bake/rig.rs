@@ -11,6 +11,8 @@ use crate::{Body, Capsule, Joint, Rig};
 const GUARD_ANGLE: f32 = 4f32.to_radians();
 const BRACED_ELBOW: f32 = 25f32.to_radians();
 const FOLDED_ELBOW: f32 = 120f32.to_radians();
+/// Gravity is the same for a small prop, so its tolerances stop shrinking at this share of a person's.
+const LEAST_PROP_SCALE: f32 = 0.25;
 /// An index that the shaders read as negative.
 const NONE: u32 = u32::MAX;
 
@@ -47,7 +49,7 @@ pub fn info(rig: &Rig) -> RigInfo {
     let size = if rig.biped().is_some() { rig.height() } else { (high - low).max_element() };
     RigInfo {
         mass: rig.mass(),
-        scale: size / REFERENCE_HEIGHT,
+        scale: (size / REFERENCE_HEIGHT).max(if rig.is_prop() { LEAST_PROP_SCALE } else { 0.0 }),
         linear_damping: rig.linear_damping(),
         angular_damping: rig.angular_damping(),
         rest_height: center.y - low.y,
@@ -55,9 +57,17 @@ pub fn info(rig: &Rig) -> RigInfo {
         face_up_clip: NOTHING,
         face_down_clip: NOTHING,
         root_height: rig.bodies()[0].center().y,
-        volume: rig.bodies().iter().flat_map(Body::capsules).map(Capsule::volume).sum(),
+        volume: rig.box_extents().map_or_else(
+            || rig.bodies().iter().flat_map(Body::capsules).map(Capsule::volume).sum(),
+            |half| 8.0 * half.element_product(),
+        ),
         ..Default::default()
     }
+}
+
+/// Of each body.
+pub fn contact_slots(rig: &Rig) -> u32 {
+    if rig.is_prop() { PROP_CONTACT_SLOTS } else { CONTACT_SLOTS }
 }
 
 /// No pose is longer than twice this along any axis.
@@ -130,7 +140,8 @@ fn write_body(rig: &Rig, index: usize, group: &mut [Row]) {
     }
 
     let (friction, restitution) = (rig.friction().unwrap_or(-1.0), rig.restitution().unwrap_or(-1.0));
-    Surface { capsule_count, friction, restitution, ..Default::default() }.write(group);
+    let capsule_count = if rig.box_extents().is_some() { 0 } else { capsule_count };
+    Surface { capsule_count, friction, restitution, contact_slots: contact_slots(rig) }.write(group);
     let touchable =
         (0..bodies.len()).filter(|&other| may_touch(bodies, index, other)).fold(0u64, |bits, k| bits | 1 << k);
     CollisionMask { low: touchable as u32, high: (touchable >> 32) as u32, ..Default::default() }.write(group);

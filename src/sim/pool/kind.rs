@@ -12,6 +12,9 @@ const REACH_FACTOR: f32 = 1.15;
 /// And larger by this many metres besides.
 const REACH_MARGIN: f32 = 0.05;
 
+/// A prop's reach is at least this many metres, so that a small one can be thrown fast.
+const LEAST_PROP_REACH: f32 = 0.6;
+
 /// How a pool's ragdolls are simulated.
 pub(crate) enum PoolKind {
     /// As a tree of rigid bodies and joints.
@@ -79,7 +82,10 @@ impl PoolKind {
     /// How far a ragdoll's bounds can reach from their centre in the grid, which particle ragdolls never enter.
     pub fn reach(&self, rig: &Rig, scale: f32) -> f32 {
         match self {
-            Self::Rigid => REACH_FACTOR * bake::rig::half_span(rig) * scale + REACH_MARGIN,
+            Self::Rigid => {
+                let least = if rig.is_prop() { LEAST_PROP_REACH } else { 0.0 };
+                (REACH_FACTOR * bake::rig::half_span(rig) * scale + REACH_MARGIN).max(least)
+            }
             Self::Particles(_) => 0.0,
         }
     }
@@ -94,12 +100,14 @@ impl PoolKind {
 
     pub fn copied_bodies(&self, rig: &Rig, with_contacts: bool) -> CopiedBodies {
         match self {
-            Self::Rigid => {
+            Self::Rigid if !rig.is_prop() => {
                 let rows = if with_contacts { BODY_ROWS } else { AIM_AT + AIM_SIZE };
                 CopiedBodies { count: rig.bodies().len() as u32, rows }
             }
-            // All the particles are copied as though they were one body.
-            Self::Particles(_) => CopiedBodies { count: 1, rows: Footprint::of(rig).state - RAGDOLL_ROWS },
+            // All the particles, or all of a prop, are copied as though they were one body.
+            Self::Rigid | Self::Particles(_) => {
+                CopiedBodies { count: 1, rows: Footprint::of(rig).state - RAGDOLL_ROWS }
+            }
         }
     }
 }

@@ -10,7 +10,9 @@ use std::ops::Range;
 
 use self::clips::ClipEntry;
 pub(crate) use self::clips::ClipHandles;
-pub(crate) use self::footprint::{Footprint, PARTICLE_HEAD_ROWS};
+pub(crate) use self::footprint::{
+    Footprint, PARTICLE_HEAD_ROWS, SPARE_CONTACT_GROUPS, absent_bodies, contact_rows, springs_row,
+};
 pub(crate) use self::kind::PoolKind;
 pub(crate) use self::particles::ParticlePool;
 use super::bake;
@@ -47,6 +49,8 @@ pub(crate) struct Pool {
     pub reach: f32,
     /// By slot, as far as the last that has ever differed from the rig.
     pub proportions: Vec<Proportions>,
+    /// Whether any of its ragdolls may lack bodies.
+    pub is_cut: bool,
     pub clips: Vec<ClipInfo>,
     pub clip_entries: Vec<ClipEntry>,
     /// How many of the clips it made itself: the rest pose, and any for getting up.
@@ -77,6 +81,7 @@ impl Pool {
             levels: bake::rig::levels(rig),
             reach: kind.reach(rig, 1.0),
             proportions: Vec::new(),
+            is_cut: false,
             kind,
             rig: rig.clone(),
             capacity,

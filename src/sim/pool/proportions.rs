@@ -4,7 +4,7 @@ use super::Pool;
 use crate::sim::layout::Proportions;
 
 impl Proportions {
-    pub const OF_RIG: Self = Self { size: 1.0, mass: 1.0, padding: [0; 2] };
+    pub const OF_RIG: Self = Self { size: 1.0, mass: 1.0, kept: 1.0, padding: [0] };
 }
 
 impl Pool {

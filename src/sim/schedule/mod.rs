@@ -4,11 +4,13 @@ mod commands;
 mod orders;
 mod particles;
 mod rigid;
+mod ties;
 
-use self::rigid::{following, solving, solving_in_teams, sweep_masks};
+use self::rigid::{Contents, following, solving, solving_in_teams, sweep_masks};
 use super::atomics::AtomicsLayout;
-use super::batch::{Batch, Over, Pass, Source, Space};
+use super::batch::{Batch, Op, Over, Pass, Phase, Run, Source, Space};
 use super::box_tree::{self, Builder, Item};
+use super::handles::RagdollId;
 use super::layout::*;
 use super::outbox::Outbox;
 use super::pool::Pool;
@@ -23,6 +25,7 @@ impl Simulation {
     /// Everything that the host has asked for, around `steps` steps. The outbox is what to
     /// [take back](Self::take_back) if the batch is never run.
     pub fn record(&mut self, steps: u32) -> (Batch, Outbox) {
+        self.list_ties();
         let mut outbox = Outbox { restores: self.restores, ..std::mem::take(&mut self.outbox) };
         outbox.wake_volumes.extend(std::mem::take(&mut self.colliders.wake_volumes).iter());
         if steps == 0 {
@@ -34,7 +37,7 @@ impl Simulation {
         let mut recorder = self.begin_batch(steps, &outbox);
         if !outbox.commands.is_empty() {
             self.invalidation.note_commands();
-            commands::record(&mut recorder, &self.pools, &outbox.commands);
+            self.record_commands(&mut recorder, &outbox.commands);
         }
         self.record_orders(&mut recorder, &outbox.orders);
         for step in 0..steps {
@@ -59,17 +62,35 @@ impl Simulation {
         (recorder.batch, outbox)
     }
 
+    /// A piece takes its commands after the cuts, since it may come off only then.
+    fn record_commands(&self, recorder: &mut Recorder, all: &[(RagdollId, Command)]) {
+        if self.ties.cuts().is_empty() {
+            commands::record(recorder, &self.pools, all);
+        } else {
+            let (of_pieces, of_others): (Vec<_>, Vec<_>) =
+                all.iter().partition(|(id, _)| self.ties.source_of(*id).is_some());
+            commands::record(recorder, &self.pools, &of_others);
+            self.record_cuts(recorder, PassMode::Posing);
+            commands::record(recorder, &self.pools, &of_pieces);
+        }
+        self.record_seating(recorder);
+    }
+
     /// Poses the picture as it is `alpha` of the way from the step before the last to the last.
     pub fn record_picture(&self, batch: &mut Batch, alpha: f32) {
         let recorder = self.recorder(0, Params { alpha, ..self.params() });
-        for (runs, bodies, palette) in [
-            (recorder.all_slots(self.rigid_pools()), Kernel::ShowBodies, Kernel::ShowPalette),
-            (recorder.all_slots(self.particle_pools()), Kernel::ShowParticles, Kernel::ShowParticlePalette),
-        ] {
+        let phase = |batch: &mut Batch, runs: Vec<Run>, bodies: Kernel, palette: Kernel| {
             let passes = [(bodies, Over::Ragdolls), (palette, Over::Joints), (Kernel::ShowBounds, Over::Ragdolls)];
             let passes = passes.map(|(kernel, over)| Pass::new(kernel, over));
             batch.phase(Source::Picture, recorder.params, runs, passes.into());
-        }
+        };
+        // An attached prop is drawn where its holder is.
+        let (props, others): (Vec<&Pool>, Vec<&Pool>) = self.rigid_pools().partition(|pool| pool.rig.is_prop());
+        phase(batch, recorder.all_slots(others), Kernel::ShowBodies, Kernel::ShowPalette);
+        let holders = self.tie_runs(&recorder, &self.tie_lists.holders);
+        batch.phase(Source::Picture, recorder.params, holders, vec![Pass::new(Kernel::ShowSeats, Over::Ragdolls)]);
+        phase(batch, recorder.all_slots(props), Kernel::ShowBodies, Kernel::ShowPalette);
+        phase(batch, recorder.all_slots(self.particle_pools()), Kernel::ShowParticles, Kernel::ShowParticlePalette);
         batch.ops.append(&mut batch.after_picture);
     }
 
@@ -104,7 +125,8 @@ impl Simulation {
             h: settings.substep_seconds(),
             options: option(OPTION_SELF_CONTACT, settings.self_contact)
                 | option(OPTION_CROWD_CONTACT, settings.crowd_contact)
-                | option(OPTION_SLEEP, settings.sleep),
+                | option(OPTION_SLEEP, settings.sleep)
+                | option(OPTION_PROPS, self.live_pools().any(|pool| pool.rig.is_prop())),
             colliders: self.colliders.array.start,
             collider_tree: self.colliders.tree(),
             collider_count: self.colliders.slots.in_use(),
@@ -142,6 +164,7 @@ impl Simulation {
         if outbox.sums_collider_impulses {
             recorder.params.options |= OPTION_SUM_COLLIDER_IMPULSES;
         }
+        self.reserve_for_ties(&mut recorder);
         let atomics = recorder.atomics;
         if self.invalidation.adopt_atomics(&atomics) {
             recorder.batch.clear(Space::Atomics, 0..atomics.words);
@@ -229,16 +252,26 @@ impl Simulation {
             let upkeep = Pass::new(Kernel::Upkeep, Over::Ragdolls).mode(PassMode::Waking).option(OPTION_RECOVER, wades);
             batch.direct(params, slots.clone(), vec![upkeep]);
         }
-        let has_colliders = params.collider_count > 0;
-        let (neighbours, solver_passes) = if self.uses_teams() {
-            (Pass::new(Kernel::TeamNeighbours, Over::Searchers), solving_in_teams(&self.settings, has_colliders))
-        } else {
-            (neighbours, solving(self.settings.substeps, self.settings.sweeps, has_colliders))
+        self.record_ties_before_solving(recorder);
+        let contents = Contents {
+            colliders: params.collider_count > 0,
+            boxes: self.rigid_pools().any(|pool| pool.slots.in_use() > 0 && pool.rig.box_extents().is_some()),
+            partners: self.settings.crowd_contact || !self.tie_lists.pairs.is_empty(),
         };
+        let (neighbours, solver_passes) = if self.uses_teams() {
+            (Pass::new(Kernel::TeamNeighbours, Over::Searchers), solving_in_teams(&self.settings, contents))
+        } else {
+            (neighbours, solving(self.settings.substeps, self.settings.sweeps, contents))
+        };
+        let batch = &mut recorder.batch;
         batch.direct(params, slots.clone(), vec![neighbours]);
 
         let listed = |list: u32| slots.iter().map(|run| run.on_list(list)).collect();
         batch.phase(Source::Solved, params, listed(LIST_FULL), solver_passes);
+        if let Some(Op::Phase(solved @ Phase { source: Source::Solved, .. })) = batch.ops.last_mut() {
+            solved.tied_slots.clone_from(&self.tie_lists.pairs);
+        }
         batch.phase(Source::Kinematic, params, listed(LIST_KINEMATIC), following().into());
+        self.record_ties_after_solving(recorder);
     }
 }

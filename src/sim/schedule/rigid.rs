@@ -7,6 +7,22 @@ use crate::sim::layout::*;
 /// How many sweeps should follow the weakening of a drive, for the contacts to settle again.
 const SWEEPS_AFTER_CAP_CHECK: u32 = 2;
 
+/// What a world has, of the things that take passes of their own.
+#[derive(Clone, Copy)]
+pub struct Contents {
+    pub colliders: bool,
+    /// Props that are boxes.
+    pub boxes: bool,
+    /// Whether one ragdoll can act on another.
+    pub partners: bool,
+}
+
+impl Contents {
+    fn need(self, kernel: Kernel) -> bool {
+        (self.colliders || !Kernel::FOR_COLLIDERS.contains(&kernel)) && (self.boxes || kernel != Kernel::CollideBoxes)
+    }
+}
+
 /// The passes of a kinematic ragdoll's step.
 pub fn following() -> [Pass; 2] {
     [Pass::new(Kernel::Animate, Over::Bodies), Pass::new(Kernel::Follow, Over::Ragdolls)]
@@ -14,8 +30,8 @@ pub fn following() -> [Pass; 2] {
 
 /// The passes of a simulated ragdoll's step. Their order is that of `build/passes.rs`, against which the build checks
 /// the records that share scratch.
-pub fn solving(substeps: u32, sweeps: u32, has_colliders: bool) -> Vec<Pass> {
-    let is_needed = |kernel: &Kernel| has_colliders || !Kernel::FOR_COLLIDERS.contains(kernel);
+pub fn solving(substeps: u32, sweeps: u32, contents: Contents) -> Vec<Pass> {
+    let is_needed = |kernel: &Kernel| contents.need(*kernel);
     let mut passes: Vec<Pass> = Kernel::PROLOGUE.into_iter().filter(is_needed).map(solver_pass).collect();
     for substep in 0..substeps {
         let mut add = |pass: Pass| passes.push(pass.substep(substep));
@@ -39,13 +55,12 @@ pub fn solving(substeps: u32, sweeps: u32, has_colliders: bool) -> Vec<Pass> {
 }
 
 /// The same step for teams. `shaders/teams/on_chip/solve.wgsl` says what its parts are.
-pub fn solving_in_teams(settings: &Settings, has_colliders: bool) -> Vec<Pass> {
+pub fn solving_in_teams(settings: &Settings, contents: Contents) -> Vec<Pass> {
     let finish = settings.substeps * (settings.sweeps + 1);
-    let last_part = if settings.crowd_contact || finish >= MOST_PARTS_AT_ONCE { finish } else { 0 };
+    let last_part = if contents.partners || finish >= MOST_PARTS_AT_ONCE { finish } else { 0 };
     let mut passes = vec![solver_pass(Kernel::Begin), Pass::new(Kernel::TeamLoad, Over::Teams)];
-    passes.extend(has_colliders.then(|| solver_pass(Kernel::CollideScenery)));
-    passes.push(solver_pass(Kernel::Collide));
-    passes.extend(has_colliders.then(|| solver_pass(Kernel::Probe)));
+    let searches = [Kernel::CollideScenery, Kernel::CollideBoxes, Kernel::Collide, Kernel::Probe];
+    passes.extend(searches.into_iter().filter(|&kernel| contents.need(kernel)).map(solver_pass));
     passes.push(Pass::new(Kernel::TeamGuide, Over::Ragdolls));
     passes.extend((0..=last_part).map(|part| Pass::new(Kernel::TeamSolve, Over::Teams).part(part)));
     passes
@@ -59,7 +74,7 @@ pub fn sweep_masks(sweeps: u32) -> [u32; 2] {
 fn solver_pass(kernel: Kernel) -> Pass {
     use Kernel::{Advance, Aim, Collide, CollideScenery, Integrate, Legs, Load, Pair, Post, Settle, Store, Sweep};
     let over = match kernel {
-        Aim | Load | CollideScenery | Collide | Pair | Integrate | Store => Over::Bodies,
+        Aim | Load | CollideScenery | Kernel::CollideBoxes | Collide | Pair | Integrate | Store => Over::Bodies,
         Legs => Over::Count(2),
         _ => Over::Ragdolls,
     };

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::Ragdoll;
 use crate::sim::check;
 use crate::sim::layout::*;
-use crate::{Limb, Position, Result, Spring, Vector};
+use crate::{Limb, Position, Result, Vector};
 
 #[allow(clippy::missing_errors_doc, reason = "the type says it once")]
 impl Ragdoll<'_> {
@@ -51,25 +51,5 @@ impl Ragdoll<'_> {
     /// A blow to the whole body alike. It activates as a [hit](Self::hit) does, and weakens nothing.
     pub fn shove(&mut self, impulse: impl Into<Vector>) -> Result<&mut Self> {
         self.try_send(BlowArgs::on(EVERY_BODY, impulse).map(Command::Hit))
-    }
-
-    /// Attaches a spring to a limb, in place of any other, and activates the ragdoll. Call it again to move the target.
-    pub fn grab<'a>(&mut self, limb: impl Into<Limb<'a>>, spring: Spring) -> Result<&mut Self> {
-        let grab = GrabArgs {
-            body: self.body(limb)? as u32,
-            one_step: spring.one_step.into(),
-            point: check::velocity("point on a limb", spring.point)?,
-            stiffness: check::not_negative("stiffness", spring.stiffness)?,
-            damping: check::not_negative("damping", spring.damping)?,
-            max_force: check::not_negative("maximum force", spring.max_force)?,
-            ..GrabArgs::default()
-        };
-        let (whole, part) = check::split(check::position("target of a spring", spring.target)?);
-        self.try_send(Ok(Command::Grab(GrabArgs { whole, part, ..grab })))
-    }
-
-    /// Lets go of the spring.
-    pub fn release(&mut self) -> &mut Self {
-        self.set_flags(GRABBED, false)
     }
 }

@@ -8,6 +8,8 @@ mod orders;
 mod particles;
 mod posed;
 mod proportions;
+mod severing;
+mod springs;
 
 use std::fmt;
 
@@ -15,6 +17,7 @@ use glam::Vec3;
 
 pub use self::ground::Footing;
 pub use self::orders::Order;
+pub use self::springs::Spring;
 use super::{Blend, Limb, Playback, Spawn, World};
 use crate::sim::check;
 use crate::sim::handles::{RagdollId, RigId};
@@ -22,6 +25,7 @@ use crate::sim::layers::Layers;
 use crate::sim::layout::*;
 use crate::sim::pool::{Pool, PoolKind};
 use crate::sim::state::State;
+use crate::sim::ties::ATTACHMENT;
 use crate::{Error, Position, Result, Rig, Rotation, Transform, Vector};
 
 const SPAWN_BLEND_SECONDS: f32 = 0.3;
@@ -50,7 +54,7 @@ struct PosedCommands {
 
 /// What gives a rigid ragdoll the clip and the state that it spawns with.
 fn starting_commands(rig: &Rig, spawn: &Spawn, play: PlayArgs) -> Result<PosedCommands> {
-    let is_limp = spawn.state == State::Limp;
+    let is_limp = spawn.state == State::Limp || rig.is_prop();
     let assist = check::share("assist", spawn.assist)? * f32::from(!is_limp);
     let blend = |seconds: f32| Blend::from(seconds).arguments();
     let transition = match spawn.state {
@@ -112,14 +116,12 @@ impl World {
         Ok(ragdoll.id)
     }
 
-    /// Removes a ragdoll and frees its slot. Sleepers that it held up wake.
+    /// Removes a ragdoll and its severed pieces, and frees their slots. Sleepers that it held up wake.
     ///
     /// # Errors
     /// The handle is stale.
     pub fn despawn(&mut self, id: RagdollId) -> Result<()> {
-        let id = self.sim.resolve(id)?;
-        self.ragdoll(id)?.send(Command::Despawn(PlaceArgs::default()));
-        self.sim.pools[id.rig.0 as usize].slots.release(id.slot);
+        self.sim.despawn(self.sim.resolve(id)?);
         Ok(())
     }
 
@@ -139,6 +141,11 @@ impl Ragdoll<'_> {
     }
 
     pub(super) fn send(&mut self, command: Command) {
+        match command {
+            Command::Reset(_) | Command::Teleport(_) => self.world.sim.end_holds(self.id, 0..=ATTACHMENT, false),
+            Command::Deactivate(_) => self.world.sim.end_holds(self.id, 0..SPRINGS, false),
+            _ => {}
+        }
         self.world.sim.outbox.commands.push((self.id, command));
     }
 
@@ -159,6 +166,9 @@ impl Ragdoll<'_> {
     fn try_send(&mut self, command: Result<Command>) -> Result<&mut Self> {
         let command = command?;
         self.pool().kind.admit(&command)?;
+        if matches!(command, Command::Deactivate(_) | Command::Recover(_)) && self.is_piece() {
+            return Err(Error::invalid("command", "a severed piece has no animation to return to"));
+        }
         self.send(command);
         Ok(self)
     }
@@ -222,10 +232,21 @@ impl Ragdoll<'_> {
         self.try_send(PlaceArgs::at(position, rotation).map(Command::Teleport))
     }
 
-    /// Makes it animated at once, at the root that the host last gave it.
+    /// Makes it whole and animated at once, at the root that the host last gave it. A prop falls from there anew. A
+    /// severed piece goes with the reset of its ragdoll, and ignores one of its own.
     pub fn reset(&mut self) -> &mut Self {
-        self.send(Command::Reset(PlaceArgs::default()));
+        self.return_to_root();
+        if self.pool().rig.is_prop() {
+            self.send(Command::Activate(BlendArgs::default()));
+        }
         self
+    }
+
+    fn return_to_root(&mut self) {
+        if !self.is_piece() {
+            self.world.sim.mend(self.id);
+            self.send(Command::Reset(PlaceArgs::default()));
+        }
     }
 
     /// Hands it to physics, in place and with each limb's velocity of the moment. One that is simulated already is only
@@ -276,9 +297,9 @@ impl Ragdoll<'_> {
     /// Switched off, it is reset to its animation and has no bodies for anything to hit. Activating switches it on.
     pub fn set_simulated(&mut self, on: bool) -> &mut Self {
         if !on {
-            self.reset();
+            self.return_to_root();
         }
-        self.set_flags(SWITCHED_OFF, !on)
+        self.set_flags(SWITCHED_OFF, !on && !self.is_piece())
     }
 
     /// Holds its root body exactly where the animation has it, whatever pulls at the rest.

@@ -23,7 +23,7 @@ impl Spawn {
         let (least, most) = check::MASS_RATIO.into_inner();
         let mass = self.mass.map(|mass| check::within("mass", mass, least * rig.mass()..=most * rig.mass()));
         let mass = mass.transpose()?.map_or(size.powi(3), |mass| (mass / rig.mass()).clamp(least, most));
-        Ok(Proportions { size, mass, ..Proportions::default() })
+        Ok(Proportions { size, mass, ..Proportions::OF_RIG })
     }
 }
 

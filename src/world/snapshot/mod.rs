@@ -10,6 +10,7 @@ mod refit;
 mod settings;
 mod state;
 mod surroundings;
+mod ties;
 mod words;
 
 use std::collections::HashSet;
@@ -32,8 +33,8 @@ const MOST_STEPS: u64 = 1 << 53;
 const MOST_STEPS_PER_BATCH: u32 = 64;
 
 impl World {
-    /// Saves the world as it is at the end of the next `advance` or `step`: settings, clock, handles, colliders, and
-    /// every ragdoll with the commands given so far. Rigs, clips and uncollected events are left out.
+    /// Saves the world as it is at the end of the next `advance` or `step`: settings, clock, handles, colliders, springs,
+    /// and every ragdoll and prop with the commands given so far. Rigs, clips and uncollected events are left out.
     ///
     /// Later releases can [restore](Self::restore_snapshot) it, on either back end.
     ///
@@ -50,6 +51,7 @@ impl World {
                 .value("steps", sim.steps)
                 .value("owed seconds", sim.owed);
             surroundings::write(sim, &mut writer);
+            ties::write(sim, &mut writer);
             writer.nest("collider handles", &pools::handles(&sim.colliders.slots));
             let inbox = sim.inbox.clone();
             let pools: Vec<Saving> = sim.live_pools().map(|pool| Saving::record(recorder, pool, &sim.table)).collect();
@@ -99,18 +101,25 @@ impl World {
         let read_pool = |(fields, fit)| pools::read(fields, fit, &self.sim);
         let fitted = stored.iter().zip(matching::fits(&stored, &self.sim)?);
         let (stored, extras): (Vec<_>, Vec<_>) = fitted.map(read_pool).collect::<Result<_>>()?;
-        let restatement = Restatement { sim: &self.sim, pools: &stored };
-        let state = stored.iter().map(|pool| restatement.rows(pool)).collect::<Result<_>>()?;
+        let cuts = ties::read_cuts(&fields, &stored, &self.sim)?;
+        let pieces = cuts.iter().map(|cut| cut.piece).collect();
+        let restatement = Restatement { sim: &self.sim, pools: &stored, pieces: &pieces };
+        let state: Vec<_> = stored.iter().map(|pool| restatement.rows(pool)).collect::<Result<_>>()?;
         let mut table = self.sim.table.clone();
         let mut around = surroundings::read(&fields, &self.sim, &mut table, steps, settings.dt())?;
         let handles = fields.nested("collider handles")?.pop();
         pools::read_handles(handles.as_ref(), &mut around.colliders.slots, &self.sim.colliders.slots)?;
+        let holds = ties::read_holds(&fields, &stored, &around.colliders, &self.sim)?;
+        let mut tie_lists = self.sim.tie_lists.clone();
+        tie_lists.make_room(holds.len(), cuts.len(), &mut table, self.sim.binding_rows)?;
 
         // Nothing fails from here on.
         table.write(self.sim.reactions_at, settings.reactions.record().rows());
         (self.sim.table, self.sim.settings, self.sim.steps, self.sim.owed) = (table, settings, steps, owed);
         (self.sim.colliders, self.sim.viewpoints) = (around.colliders, around.viewpoints);
         self.restore_pools(&stored, state);
+        self.sim.tie_lists = tie_lists;
+        ties::restore(&mut self.sim, holds, &cuts);
         let (blasts, wake_volumes) = (around.blasts, around.wake_volumes);
         self.sim.start_anew(Outbox { blasts, wake_volumes, ..Outbox::default() }, statistics);
         for (stored, extras) in stored.iter().zip(&extras) {

@@ -198,6 +198,10 @@ pub fn read(
     if let Some(refit) = &refit {
         parts[1].count = refit.stored_bodies();
     }
+    // Before there were several springs, a ragdoll ended with its bodies.
+    if pool.kind.is_rigid() && !pool.rig.is_prop() && descriptions.len() == 2 {
+        parts.truncate(2);
+    }
     if parts.len() != descriptions.len() {
         return refuse("was of another kind".into());
     }

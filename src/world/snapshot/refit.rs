@@ -36,6 +36,11 @@ impl Refit {
         })
     }
 
+    /// The body that has a stored one's bone today, or `NOTHING`.
+    pub fn heir(&self, body: u32) -> u32 {
+        self.heirs.get(body as usize).copied().unwrap_or(NOTHING)
+    }
+
     pub fn stored_bodies(&self) -> u32 {
         self.heirs.len() as u32
     }
@@ -78,10 +83,8 @@ impl Refit {
 
     /// The ragdoll also wakes, since its new shapes have yet to settle, and measures anew whatever it kept of its aims.
     fn renumber(&self, own: &mut [Row]) {
-        let heir = |body: u32| self.heirs.get(body as usize).copied().unwrap_or(NOTHING);
-        let (grab, blow, resume, status) = (Grab::read(own), Blow::read(own), Resume::read(own), Status::read(own));
-        Grab { body: heir(grab.body), ..grab }.write(own);
-        Blow { body: heir(blow.body), ..blow }.write(own);
+        let (blow, resume, status) = (Blow::read(own), Resume::read(own), Status::read(own));
+        Blow { body: self.heir(blow.body), ..blow }.write(own);
         Resume { clip: Self::clip(resume.clip), ..resume }.write(own);
         for copy in [0, CURSOR_SIZE as usize] {
             let cursor = Cursor::read(&own[copy..]);

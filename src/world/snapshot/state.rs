@@ -3,6 +3,8 @@
 //! The checks cover every word that a kernel uses as an address, an index or the bound of a loop. Other numbers that
 //! are out of range are a fault of that one ragdoll, which the next step contains and reports.
 
+use std::collections::HashSet;
+
 use glam::Quat;
 
 use super::fields::refusal;
@@ -12,9 +14,12 @@ use super::words::Translation;
 use crate::Result;
 use crate::sim::handles::Slots;
 use crate::sim::layout::*;
-use crate::sim::pool::{Pool, PoolKind};
+use crate::sim::pool::{Pool, PoolKind, absent_bodies, contact_rows};
 use crate::sim::size_classes::CLASS_RATIO;
 use crate::sim::{Simulation, check};
+
+/// The shares of a ragdoll's bodies add up to 1 only within rounding.
+const MOST_KEPT: f32 = 1.001;
 
 /// A pool as it was saved.
 pub struct StoredPool {
@@ -49,6 +54,10 @@ impl StoredPool {
         if self.parts[0].lacks::<Steering>() {
             steering_of_old(new).write(new);
         }
+        if self.parts[0].lacks::<Ties>() && self.parts[0].part.rows == RAGDOLL_ROWS {
+            // Its one spring becomes spring 0; see ties.rs.
+            Ties { flags: 1 | 1 << TIE_NEW_SHIFT, ..Ties::default() }.write(new);
+        }
         if self.parts[0].lacks::<Mixer>() {
             mixer::make_up_for_mixer(new);
         }
@@ -82,7 +91,12 @@ pub fn adopt_proportions(pool: &mut Pool, stored: &StoredPool, rows: &[Row]) {
     if pool.kind.is_rigid() {
         (pool.reach, pool.proportions) = (largest_reach(pool, stored), Vec::new());
         for (slot, _) in stored.slots.iter() {
-            pool.set_proportions(slot, Proportions::read(&rows[(slot * pool.footprint().state) as usize..]));
+            let own = &rows[(slot * pool.footprint().state) as usize..];
+            if Status::read(own).mode != MODE_EMPTY {
+                let Proportions { size, mass, .. } = Proportions::read(own);
+                pool.set_proportions(slot, Proportions { size, mass, ..Proportions::OF_RIG });
+                pool.is_cut |= absent_bodies(own) != 0;
+            }
         }
     }
 }
@@ -100,6 +114,8 @@ pub fn rescale_hulls(pool: &Pool, stored: &StoredPool, rows: &mut [Row]) {
 
 pub struct Restatement<'a> {
     pub sim: &'a Simulation,
+    /// The pool and the slot of each piece. One that has yet to come off is empty.
+    pub pieces: &'a HashSet<(usize, u32)>,
     pub pools: &'a [StoredPool],
 }
 
@@ -139,7 +155,7 @@ impl Restatement<'_> {
             return Err("has left a place that is not finite");
         }
         WakeSphere { radius: wake_sphere.radius.min(largest_reach(pool, stored)), ..wake_sphere }.write(own);
-        if generation.is_multiple_of(2) {
+        if generation.is_multiple_of(2) || status.mode == MODE_EMPTY && self.pieces.contains(&(stored.index, slot)) {
             Status { mode: MODE_EMPTY, flags: status.flags & DISTURBS, ..status }.write(own);
             return Ok(());
         }
@@ -158,7 +174,7 @@ impl Restatement<'_> {
 
     fn restate_jointed(&self, pool: &Pool, clips: &[u32], rows: &mut [Row]) -> Result<(), &str> {
         let ((own, bodies), body_count) = (rows.split_at_mut(RAGDOLL_ROWS as usize), pool.rig.bodies().len() as u32);
-        if Grab::read(own).body >= body_count || Blow::read(own).body >= body_count {
+        if Blow::read(own).body >= body_count {
             return Err("names a body that its rig does not have");
         }
         if Status::read(own).flags & BALANCES != 0 && pool.rig.biped().is_none() {
@@ -172,14 +188,20 @@ impl Restatement<'_> {
             let cursor = Cursor { clip: clip(cursor.clip)?, ..cursor };
             self.sought(pool, cursor, &pool.clips[cursor.clip as usize]).write(&mut own[copy..]);
         }
-        let Proportions { size, mass, .. } = Proportions::read(own);
-        if !(check::SCALE.contains(&size) && check::MASS_RATIO.contains(&mass)) {
+        let Proportions { size, mass, kept, .. } = Proportions::read(own);
+        if !(check::SCALE.contains(&size) && check::MASS_RATIO.contains(&mass) && kept > 0.0 && kept < MOST_KEPT) {
             return Err("has a scale or a mass that is out of range");
         }
+        let absent = absent_bodies(own);
+        if (!absent).trailing_zeros() >= body_count {
+            return Err("lacks all its bodies");
+        }
 
-        for (body, new) in (0..body_count).zip(bodies.chunks_exact_mut(BODY_ROWS as usize)) {
+        for body in 0..body_count {
+            let (new, size) =
+                (&mut bodies[(body * BODY_ROWS) as usize..], if absent >> body & 1 != 0 { 0.0 } else { size });
             Motion { rig_body: pool.rig_at + RIG_ROWS + body * RIG_BODY_ROWS, size, ..Motion::read(new) }.write(new);
-            for slot in 0..CONTACT_SLOTS as usize {
+            for slot in contact_rows(&pool.rig) {
                 let cached = CachedContact::read(&new[slot..]);
                 CachedContact { key: self.key(cached.key), ..cached }.write(&mut new[slot..]);
             }

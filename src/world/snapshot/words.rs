@@ -6,7 +6,7 @@ use super::fields::{Fields, Writer, refusal};
 use super::names::stored_name;
 use crate::Result;
 use crate::sim::layout::*;
-use crate::sim::pool::{Pool, PoolKind};
+use crate::sim::pool::{Pool, PoolKind, SPARE_CONTACT_GROUPS};
 
 /// No release will have more rows than this in a group, which keeps sums of sizes from overflowing.
 const MOST_ROWS: u32 = 1 << 12;
@@ -40,7 +40,16 @@ pub fn parts(pool: &Pool) -> Vec<Part> {
             ]
         }
         PoolKind::Rigid => {
-            vec![part("ragdoll", RAGDOLL_ROWS, 1), part("body", BODY_ROWS, bodies)]
+            let is_prop = u32::from(pool.rig.is_prop());
+            let mut parts = vec![
+                part("ragdoll", RAGDOLL_ROWS, 1),
+                part("body", BODY_ROWS, bodies),
+                part("spare_contacts", SPARE_CONTACTS_ROWS, is_prop * SPARE_CONTACT_GROUPS),
+                part("springs", SPRINGS_ROWS, 1),
+                part("prop", PROP_ROWS, is_prop),
+            ];
+            parts.retain(|part| part.count > 0);
+            parts
         }
     }
 }
@@ -91,6 +100,8 @@ pub struct Translation {
     pub stored_rows: usize,
     /// Each of today's words, and where it was stored.
     words: Vec<(Word, Option<usize>)>,
+    /// Where each stored word is, by name.
+    stored: HashMap<String, u32>,
 }
 
 impl Translation {
@@ -104,12 +115,17 @@ impl Translation {
         if rows > MOST_ROWS || names.len() != places.len() || places.iter().any(|&place| place >= 4 * rows) {
             return Err(refusal(format!("its description of a {group}'s fields contradicts itself")));
         }
-        let stored: HashMap<&str, u32> = names.into_iter().zip(places).collect();
+        let stored: HashMap<String, u32> = names.into_iter().map(String::from).zip(places).collect();
         let locate = |word: Word| {
             let place = stored.get(word.name.as_str()).map(|&place| place as usize);
             (word, place)
         };
-        Ok(Self { part, stored_rows: rows as usize, words: words_of(part).into_iter().map(locate).collect() })
+        Ok(Self { part, stored_rows: rows as usize, words: words_of(part).into_iter().map(locate).collect(), stored })
+    }
+
+    /// A word by its stored name, which may have been retired. It is 0 if the snapshot lacks it.
+    pub fn stored_word(&self, name: &str, stored: &[Row]) -> u32 {
+        self.stored.get(name).map_or(0, |&place| stored.as_flattened()[place as usize])
     }
 
     /// Whether the snapshot is from before a record existed.
@@ -167,11 +183,13 @@ mod tests {
             &[
                 PENDING_IMPACT, PENDING_FELL_ASLEEP, PENDING_WOKE, PENDING_STATE_CHANGED, PENDING_KNOCKED_OUT,
                 PENDING_CAME_TO, PENDING_STEPPED, PENDING_LOST_BALANCE, PENDING_FELL, PENDING_RECOVERED, PENDING_GOT_UP,
-                PENDING_FAULT, PENDING_LEFT_BEHIND,
+                PENDING_FAULT, PENDING_LEFT_BEHIND, PENDING_SEVERED, PENDING_TIES_ENDED,
             ],
         ];
         assert!(bits.iter().all(|list| list.iter().enumerate().all(|(bit, &flag)| flag == 1 << bit)));
         assert_eq!([PENDING_MARKS, PENDING_CLIP_ENDED, PENDING_OVERLAY_ENDED], [1 << 16, 1 << 17, 1 << 18]);
+        assert_eq!([TIE_SPRINGS, TIE_ATTACHED, TIE_MIRRORED, TIE_RESHAPED, TIE_NEW_SHIFT], [15, 16, 32, 64, 8]);
+        assert_eq!([HOLD_FOR_ONE_STEP, HOLD_FINDS_ROTATION, HOLD_OUTLASTS_DEATH], [1, 2, 4]);
         let mixer = [MIXER_MIXES, MIXER_FADES, MIXER_OVERLAID, MIXER_QUEUED, MIXER_OVERLAY_QUEUED, MIXER_OVERLAY_SHOWN];
         assert!(mixer.into_iter().eq((16..22).map(|bit| 1 << bit)));
         assert_eq!([PLAY_ONCE, PLAY_LOOPS, PLAY_MOVES_ROOT], [1, 2, 4]);

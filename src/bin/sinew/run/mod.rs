@@ -2,11 +2,11 @@
 
 mod trace;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use sinew::{Result, Summary};
+use sinew::{RagdollId, Result, Summary};
 
 use self::trace::Trace;
 use crate::arguments::SceneArguments;
@@ -33,7 +33,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let gpu = BackendKind::adapter(options.backend)?;
     let mut settings = options.settings(&scene);
     // The summary and the trace are to miss no event.
-    settings.event_capacity = settings.event_capacity.max(scene.count());
+    settings.event_capacity = settings.event_capacity.max(scene.slots());
     let mut session = Session::start(&scene, settings, gpu.as_ref())?;
     session.world.run(0)?;
     let mut trace = file.map(|file| Trace::begin(file, &mut session, gpu.as_ref().map(Gpu::name))).transpose()?;
@@ -46,7 +46,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         times.push(started.elapsed());
         for event in session.world.events() {
             *counts.entry(trace::event_name(event.kind)).or_insert(0) += 1;
-            trace.iter_mut().for_each(|trace| trace.hold(event));
+            trace.iter_mut().for_each(|trace| trace.hold(event, &session.world));
         }
         if let Some(trace) = trace.as_mut().filter(|_| step % arguments.trace_every == 0) {
             trace.write_line(&mut session)?;
@@ -55,7 +55,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     drop(progress);
 
-    let summaries = session.summaries()?;
+    let spawned: HashSet<RagdollId> = session.performance.ragdolls().iter().copied().collect();
+    let (summaries, loose): (Vec<_>, Vec<_>) =
+        session.summaries()?.into_iter().partition(|own| spawned.contains(&own.ragdoll));
     trace.map_or(Ok(()), Trace::commit)?;
     let statistics = session.world.statistics();
     let mut lines = vec![
@@ -73,6 +75,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             statistics.faults
         ),
     ];
+    let asleep = loose.iter().filter(|summary| summary.asleep).count();
+    lines.extend(
+        (!loose.is_empty()).then(|| format!("loose     {} props and severed pieces; {asleep} asleep", loose.len())),
+    );
     lines.extend(timing(&mut times, scene.count()));
     lines.extend(arguments.trace.as_ref().map(|path| format!("trace     {}", path.display())));
     output::print(lines.join("\n"))

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 use sinew::glam::{Quat, Vec3};
+use sinew::scene::Fixture;
 use sinew::{
     BodyReading, ColliderId, Event, EventKind, HitTarget, RagdollId, RagdollReading, Result, Rig, State, World,
 };
@@ -46,15 +47,29 @@ struct Line {
     time: f64,
     events: Vec<EventEntry>,
     ragdolls: Vec<Option<RagdollEntry>>,
+    /// These two are only in a scene with props.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    colliders: Option<Vec<Option<Motion>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    collider_events: Option<Vec<EventEntry>>,
 }
 
 #[derive(Serialize)]
 struct EventEntry {
     kind: &'static str,
-    ragdoll: usize,
+    #[serde(flatten)]
+    subject: Subject,
     step: u64,
     #[serde(flatten)]
     details: Option<Details>,
+}
+
+/// What the trace counts a handle as. A severed piece counts as its ragdoll, and a prop as a collider.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Subject {
+    Ragdoll(usize),
+    Collider(usize),
 }
 
 #[derive(Serialize)]
@@ -63,6 +78,8 @@ enum Details {
     Impact { limb: usize, point: [f64; 3], impulse: f32, speed: f32, normal: [f32; 3], target: TargetEntry },
     State { state: &'static str },
     Step { foot: &'static str },
+    Cut { limb: usize },
+    Spring { spring: usize },
 }
 
 /// Colliders and ragdolls are counted in the scene's order.
@@ -92,6 +109,7 @@ pub struct Trace {
     indices: HashMap<RagdollId, usize>,
     /// Each collider's place in the scene.
     colliders: HashMap<ColliderId, usize>,
+    props: HashMap<RagdollId, usize>,
     /// Those since the last line.
     events: Vec<EventEntry>,
 }
@@ -100,9 +118,16 @@ impl Trace {
     /// Writes the description of the run, and the line for time 0.
     pub fn begin(file: OutputFile, session: &mut Session, adapter: Option<String>) -> Result<Self> {
         let ragdolls = session.performance.ragdolls();
-        let colliders = session.performance.obstacles().iter().map(|(id, _)| *id).zip(0..).collect();
-        let mut trace =
-            Self { file, indices: ragdolls.iter().copied().zip(0..).collect(), colliders, events: Vec::new() };
+        let indices = ragdolls.iter().copied().zip(0..).collect();
+        let (mut colliders, mut props) = (HashMap::new(), HashMap::new());
+        for (index, fixture) in session.performance.fixtures().iter().enumerate() {
+            match *fixture {
+                Fixture::Collider(id) => colliders.insert(id, index),
+                Fixture::Prop(id) => props.insert(id, index),
+                _ => None,
+            };
+        }
+        let mut trace = Self { file, indices, colliders, props, events: Vec::new() };
         let (rigs, rig_indices) = rigs_as_spawned(&session.world, ragdolls)?;
         trace.write(&Header {
             version: VERSION,
@@ -116,38 +141,68 @@ impl Trace {
     }
 
     /// Keeps an event for the next line.
-    pub fn hold(&mut self, event: Event) {
+    pub fn hold(&mut self, event: Event, world: &World) {
+        // A piece's sleep is not its ragdoll's.
+        if world.severed_from(event.ragdoll).is_some() && !matches!(event.kind, EventKind::Impact { .. }) {
+            return;
+        }
         let details = match event.kind {
             EventKind::Impact { limb, point, impulse, speed, normal, target, .. } => {
-                let target = self.target_entry(target).unwrap_or(TargetEntry::Other);
+                let target = self.target_entry(target, world).unwrap_or(TargetEntry::Other);
                 Some(Details::Impact { limb, point: point.into(), impulse, speed, normal: normal.into(), target })
             }
             EventKind::StateChanged(state) => Some(Details::State { state: state_name(state) }),
             EventKind::Stepped { left, .. } => Some(Details::Step { foot: if left { "left" } else { "right" } }),
+            EventKind::Severed { limb, .. } => Some(Details::Cut { limb }),
+            EventKind::SpringBroke { spring, .. } => Some(Details::Spring { spring }),
             _ => None,
         };
-        let entry = |&ragdoll: &usize| EventEntry { kind: event_name(event.kind), ragdoll, step: event.step, details };
-        self.events.extend(self.indices.get(&event.ragdoll).map(entry));
+        let entry = |subject: Subject| EventEntry { kind: event_name(event.kind), subject, step: event.step, details };
+        self.events.extend(self.subject(event.ragdoll, world).map(entry));
     }
 
-    fn target_entry(&self, target: HitTarget) -> Option<TargetEntry> {
+    fn subject(&self, id: RagdollId, world: &World) -> Option<Subject> {
+        let ragdoll = self.indices.get(&world.severed_from(id).unwrap_or(id)).copied().map(Subject::Ragdoll);
+        ragdoll.or_else(|| self.props.get(&id).copied().map(Subject::Collider))
+    }
+
+    fn target_entry(&self, target: HitTarget, world: &World) -> Option<TargetEntry> {
         match target {
             HitTarget::Floor => Some(TargetEntry::Floor),
             HitTarget::Collider(id) => Some(TargetEntry::Collider { collider: *self.colliders.get(&id)? }),
-            HitTarget::Ragdoll { ragdoll, limb, .. } => {
-                Some(TargetEntry::Ragdoll { ragdoll: *self.indices.get(&ragdoll)?, limb })
-            }
+            HitTarget::Ragdoll { ragdoll, limb, .. } => Some(match self.subject(ragdoll, world)? {
+                Subject::Ragdoll(ragdoll) => TargetEntry::Ragdoll { ragdoll, limb },
+                Subject::Collider(collider) => TargetEntry::Collider { collider },
+            }),
             _ => None,
         }
     }
 
     pub fn write_line(&mut self, session: &mut Session) -> Result<()> {
         let mut ragdolls: Vec<Option<RagdollEntry>> = self.indices.iter().map(|_| None).collect();
-        for RagdollReading { summary, bodies, .. } in session.readings()? {
-            let (state, bodies) = (state_name(summary.state), bodies.iter().map(motion).collect());
-            ragdolls[self.indices[&summary.ragdoll]] = Some(RagdollEntry { state, asleep: summary.asleep, bodies });
+        let mut colliders: Vec<Option<Motion>> = session.performance.fixtures().iter().map(|_| None).collect();
+        let living = self.indices.keys().chain(self.props.keys()).copied().filter(|&id| session.world.contains(id));
+        let mut ids: Vec<RagdollId> = living.collect();
+        for index in 0..ids.len() {
+            ids.extend(session.world.pieces(ids[index])?.map(|(_, piece)| piece));
         }
-        let line = Line { time: session.time(), events: std::mem::take(&mut self.events), ragdolls };
+        // Pieces come after their ragdolls, and fill in the bodies that those lack.
+        for RagdollReading { summary, bodies, .. } in session.readings_of(&ids)? {
+            match self.subject(summary.ragdoll, &session.world) {
+                Some(Subject::Ragdoll(index)) => {
+                    let (state, all) = (state_name(summary.state), bodies.iter().map(motion).collect());
+                    let entry = ragdolls[index].get_or_insert(RagdollEntry { state, asleep: true, bodies: all });
+                    entry.asleep &= summary.asleep;
+                    let own = entry.bodies.iter_mut().zip(&bodies).filter(|(_, body)| !body.severed);
+                    own.for_each(|(place, body)| *place = motion(body));
+                }
+                Some(Subject::Collider(index)) => colliders[index] = bodies.first().map(motion),
+                None => {}
+            }
+        }
+        let (events, of_props) = self.events.drain(..).partition(|event| matches!(event.subject, Subject::Ragdoll(_)));
+        let (colliders, collider_events) = (!self.props.is_empty()).then_some((colliders, of_props)).unzip();
+        let line = Line { time: session.time(), events, ragdolls, colliders, collider_events };
         self.write(&line)
     }
 
@@ -229,6 +284,9 @@ pub fn event_name(kind: EventKind) -> &'static str {
         EventKind::Fault => "fault",
         EventKind::LeftBehind => "left_behind",
         EventKind::ClipEnded { .. } => "clip_ended",
+        EventKind::SpringBroke { .. } => "spring_broke",
+        EventKind::Dropped => "dropped",
+        EventKind::Severed { .. } => "severed",
         _ => "other",
     }
 }

@@ -165,11 +165,16 @@ impl Session {
 
     /// Waits for the bodies of every ragdoll that is left, in spawn order.
     pub fn readings(&mut self) -> Result<Vec<RagdollReading>> {
+        let left: Vec<_> = self.performance.ragdolls().iter().copied().filter(|&id| self.world.contains(id)).collect();
+        self.readings_of(&left)
+    }
+
+    /// The same for these, in their order.
+    pub fn readings_of(&mut self, ids: &[sinew::RagdollId]) -> Result<Vec<RagdollReading>> {
         /// Even with 64 bodies each, this many fit one readback.
         const PER_READBACK: usize = 2048;
-        let left: Vec<_> = self.performance.ragdolls().iter().copied().filter(|&id| self.world.contains(id)).collect();
-        let mut readings = Vec::with_capacity(left.len());
-        for some in left.chunks(PER_READBACK) {
+        let mut readings = Vec::with_capacity(ids.len());
+        for some in ids.chunks(PER_READBACK) {
             let readback = self.world.read_ragdolls(some)?;
             readings.extend(self.wait_for(&readback)?);
         }
