@@ -88,6 +88,10 @@ struct EmbeddingGuide;
 struct GameplayGuide;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/props.md")]
+struct PropsGuide;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/ground.md")]
 struct GroundGuide;
 

@@ -23,6 +23,7 @@ mod levels;
 #[allow(dead_code, reason = "shared with the drawing tests")]
 #[path = "../../tests/render/posing.rs"]
 mod posing;
+mod props;
 mod saves;
 mod steering;
 mod triangles;
@@ -47,6 +48,7 @@ const FIGURES: &[Figure] = &[
     ("pools", crowds::pools),
     ("point", crowds::point),
     ("kinds", crowds::kinds),
+    ("props", props::props),
     ("dispatches", crowds::dispatches),
     ("queries", levels::queries),
     ("colliders", levels::colliders),

@@ -71,7 +71,7 @@ struct Params {
     // How far the picture is from the previous step to the last one.
     alpha: f32,
 
-    // For `team_solve`: the step's shape, a bit for each sweep that has one of the two options, and the part at hand.
+    // The step's shape. For `team_solve`: a bit for each sweep that has one of the two options, and the part at hand.
     substeps: i32,
     sweeps: i32,
     cap_checks: u32,

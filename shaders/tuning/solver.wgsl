@@ -42,8 +42,8 @@ const SEATED_GAP: f32 = 0.008; // m*
 // A box in a stack that tilts slower than this is damped at this rate.
 const SWAY_SPIN: f32 = 0.5; // rad/s
 const SWAY_DAMPING: f32 = 400.0; // 1/s
-// The angular deceleration of a round prop or a piece that touches something, times its radius.
-const ROLLING_RESISTANCE: f32 = 0.25; // g
+// The torque against a round prop or a piece that touches something, over its weight and its capsule's radius.
+const ROLLING_RESISTANCE: f32 = 0.1;
 
 // ---- stages/solve/limits.wgsl
 

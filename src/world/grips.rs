@@ -8,9 +8,8 @@ use crate::sim::ties::{ATTACHMENT, HoldSpec, Target};
 use crate::sim::{bake, check};
 use crate::{Error, RagdollId, Result, Rig, Rotation, Vector};
 
-/// The spring between a holder and its prop, for each kg of the prop. It is all but rigid, and takes back about a fifth
-/// of its error in a substep.
-const GRIP_STIFFNESS: f32 = 1e6;
+/// The damper between a holder and its prop, in N·s/m for each kg of the prop. It is all but rigid. It needs no spring,
+/// since the prop is put back in its seat after each step.
 const GRIP_DAMPING: f32 = 3e4;
 /// The most that a grip accelerates its prop, in m/s². It bounds how hard an animated arm drives a weapon into things.
 const GRIP_ACCELERATION: f32 = 1000.0;
@@ -96,7 +95,7 @@ impl World {
             place: place.as_dvec3(),
             rotation,
             options: if grip.outlasts_death { HOLD_OUTLASTS_DEATH } else { 0 },
-            stiffness: (inertia * GRIP_STIFFNESS).min(Vec2::splat(check::HUGE)),
+            stiffness: Vec2::ZERO,
             damping: (inertia * GRIP_DAMPING).min(Vec2::splat(check::HUGE)),
             max_force: Vec2::new(radius, 1.0) * inertia.y * GRIP_ACCELERATION,
             break_force: f32::MAX,

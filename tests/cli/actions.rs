@@ -2,7 +2,7 @@
 
 use sinew::glam::DVec3;
 
-use crate::support::{SPACE, Trace, trace_of};
+use crate::support::{Folder, SPACE, Trace, numbers, trace_of};
 
 fn event(at: f64, action: &str, arguments: &str) -> String {
     format!("\n[[event]]\nat = {at}\nragdoll = 0\naction = \"{action}\"\n{arguments}\n")
@@ -97,4 +97,73 @@ fn a_knock_out_passes_and_play_changes_the_clip() {
     let trace = in_space("animated", &event(0.0, "play", "clip = \"run\"\nblend = 0\nmove = [0, 0, 3]"));
     assert!((trace.position(30, 0, "pelvis").z - 1.5).abs() < 0.15);
     assert!((trace.position(30, 0, "foot_l") - trace.position(30, 0, "foot_r")).z.abs() > 0.05);
+}
+
+#[test]
+fn two_springs_hold_at_once_and_each_ends_by_itself() {
+    let drag = |spring: u32, limb: &str, x: f64, until: f64| {
+        let keys = format!("limb = \"{limb}\"\ntarget = [{x}, 2.8, 0]\nspring = {spring}\nuntil = {until}");
+        event(0.0, "drag", &format!("{keys}\nstiffness = 20000\ndamping = 2000\nmax_force = 3000"))
+    };
+    let drags = drag(0, "forearm_l", 0.4, 2.0) + &drag(3, "forearm_r", -0.4, 9.0);
+    let trace = trace_of(&format!("seconds = 4\n[[ragdoll]]\nstate = \"limp\"{drags}"));
+    let misses = |line: usize| {
+        [("forearm_l", 0.4), ("forearm_r", -0.4)]
+            .map(|(limb, x)| trace.position(line, 0, limb).distance(DVec3::new(x, 2.8, 0.0)))
+    };
+    assert!(misses(120).iter().all(|&miss| miss < 0.06), "{:?}", misses(120));
+    assert!(misses(240)[0] > 0.5 && misses(240)[1] < 0.06, "{:?}", misses(240));
+}
+
+#[test]
+fn a_severed_arm_stays_among_its_ragdolls_bodies() {
+    let events = event(0.1, "hit", "impulse = [0, 0, 140]") + &event(0.2, "sever", "limb = \"upper_arm_l\"");
+    let trace = in_space("limp", &events);
+    assert!(trace.has_event("severed", 0) && trace.momentum(30, 0).distance(DVec3::Z * 140.0) < 1.4);
+    assert!(trace.lines[30].get("colliders").is_none());
+
+    let trace = trace_of(&format!("seconds = 2\n[[ragdoll]]{}", event(0.2, "sever", "limb = \"upper_arm_l\"")));
+    assert!(trace.position(120, 0, "forearm_l").y < 0.2 && trace.position(120, 0, "forearm_r").y > 0.8);
+}
+
+#[test]
+fn a_collider_with_a_mass_is_a_prop_that_can_be_held() {
+    let ball = |keys: &str| format!("\n[[collider]]\nshape = \"sphere\"\nradius = 0.1\n{keys}");
+    let colliders = ball("position = [5, 1, 0]")
+        + &ball("position = [0, 1.3, -1]\nmass = 2\nvelocity = [0, 0, 8]\nuntil = 0.9")
+        + &ball("position = [9, 1, 0]\nmass = 0.5");
+    let events = event(0.1, "attach", "collider = 2\nlimb = \"head\"\nposition = [0, 0.3, 0]")
+        + &event(0.5, "drop", "collider = 2");
+    let trace = trace_of(&format!("seconds = 1.5{colliders}\n[[ragdoll]]{events}"));
+    let prop = |line: usize, index: usize| numbers(&trace.lines[line]["colliders"][index]);
+    assert!(trace.lines[0]["colliders"][0].is_null() && trace.lines[60]["colliders"][1].is_null());
+    assert_eq!(prop(0, 1)[7..], [0.0, 0.0, 8.0, 0.0, 0.0, 0.0]);
+    assert!(prop(15, 1)[9] < 2.0, "{:?}", prop(15, 1));
+    assert!((DVec3::from_slice(&prop(25, 2)).distance(trace.position(25, 0, "head")) - 0.3).abs() < 1e-3);
+    let mut events = trace.lines.iter().flat_map(|line| line["events"].as_array().unwrap());
+    assert!(events.any(|event| event["target"] == serde_json::json!({"kind": "collider", "collider": 1})));
+    let mut of_props = trace.lines.iter().flat_map(|line| line["collider_events"].as_array().unwrap());
+    assert!(of_props.any(|event| event["collider"] == 1 && event["kind"] == "impact"));
+}
+
+#[test]
+fn a_prop_a_spring_or_a_cut_that_cannot_be_is_refused_at_its_line() {
+    let ball = |mass: &str| format!("[[collider]]\nshape = \"sphere\"\nradius = 0.1\nmass = {mass}\n");
+    let person = |action: &str, keys: &str| format!("[[ragdoll]]{}", event(0.0, action, keys));
+    let drag = "spring = 4\nlimb = \"head\"\ntarget = [0, 0, 0]\nstiffness = 1\ndamping = 1\nmax_force = 1\nuntil = 1";
+    let hull = "[[collider]]\nshape = \"hull\"\npoints = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]\nmass = 1";
+    let mut cases: Vec<(String, [&str; 2])> =
+        ["0", "-1", "nan", "inf"].map(|mass| (ball(mass), ["line 4", "`mass`"])).into();
+    cases.extend([
+        (hull.into(), ["line 4", "a box, a sphere or a capsule"]),
+        (person("drag", drag), ["line 6", "from 0 to 3"]),
+        (person("sever", "limb = \"tail\""), ["line 6", "unknown body `tail`"]),
+        (person("sever", "limb = \"pelvis\""), ["line 6", "the root"]),
+        (person("attach", "collider = 0\nlimb = \"head\""), ["line 6", "has a `mass`"]),
+    ]);
+    let folder = Folder::new();
+    for (scene, words) in cases {
+        folder.write("scene.toml", scene);
+        folder.fails("run scene.toml --backend cpu", 1, &words);
+    }
 }

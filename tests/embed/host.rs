@@ -165,7 +165,7 @@ pub fn submit<T>(gpu: &Gpu, record: impl FnOnce(&mut wgpu::CommandEncoder) -> T)
     result
 }
 
-fn download<T: Pod>(buffer: &wgpu::Buffer, count: u32) -> Vec<T> {
+pub fn download<T: Pod>(buffer: &wgpu::Buffer, count: u32) -> Vec<T> {
     let size = u64::from(count) * size_of::<T>() as u64;
     let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
     let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };

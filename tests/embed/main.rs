@@ -1,6 +1,7 @@
 //! The library as a guest in a host's frame, with the real simulation behind its outputs.
 
 mod compiling;
+mod cuts;
 mod frames;
 mod growing;
 mod host;

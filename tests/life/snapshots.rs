@@ -275,6 +275,22 @@ fn a_snapshot_of_version_1_opens() {
     });
 }
 
+/// The file is from before a ragdoll had several springs. In it, a spring of 400 N/m has begun to lift a flail by a point
+/// 0.15 m along its tip.
+#[test]
+fn a_grab_in_a_snapshot_of_version_1_is_spring_0() {
+    on_both(|new| {
+        let mut world = new(Settings::default());
+        add_flail(&mut world);
+        world.restore_snapshot(include_bytes!("version_1_grabbed.snapshot")).unwrap();
+        let held = first_after(&mut world, 120).bodies[1].point(Vec3::Y * 0.15);
+        assert!(held.distance([100.0, 3.0 - 4.0 * 9.81 / 400.0, 0.0].into()) < 0.005, "{held}");
+        let id = world.ragdolls().next().unwrap();
+        world.ragdoll(id).unwrap().let_go(0).unwrap();
+        assert!(first_after(&mut world, 90).summary.center.y < 0.5);
+    });
+}
+
 /// The checksum is mended after each change, so that the checks behind it are reached.
 #[test]
 fn no_snapshot_that_is_accepted_hangs_or_panics() {

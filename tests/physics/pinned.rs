@@ -20,7 +20,7 @@ use crate::support::*;
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/physics/pinned_hashes.txt");
 
 /// Built-in scenes, with their counts and seconds. Between them they reach every kernel of a step.
-const SCENES: [(&str, u32, f64); 9] = [
+const SCENES: [(&str, u32, f64); 10] = [
     ("demo", 36, 8.0),
     ("drop", 20, 2.0),
     ("pile", 24, 2.0),
@@ -30,6 +30,7 @@ const SCENES: [(&str, u32, f64); 9] = [
     ("brawl", 12, 7.0),
     ("shove", 40, 4.0),
     ("battlefield", 60, 4.0),
+    ("melee", 8, 4.0),
 ];
 
 /// Of every body's place and motion twice a second, and of every event.

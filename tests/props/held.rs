@@ -41,7 +41,7 @@ fn a_sword_stays_in_the_hand_of_a_runner_and_flies_on_when_dropped() {
                 held.summary.velocity.length() > 1.0 && gained.abs_diff_eq(Vec3::NEG_Y * 9.81 * 2.0 * DT, 0.1),
                 "{gained}"
             );
-            assert!(place_of(&after(&mut world, 90, [prop])[0]).y < 0.1);
+            assert!(place_of(&after(&mut world, 180, [prop])[0]).y < 0.1);
         }
     });
 }

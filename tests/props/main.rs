@@ -10,3 +10,4 @@ mod stage;
 #[path = "../physics/support.rs"]
 mod support;
 mod throwing;
+mod weapons;

@@ -1,7 +1,7 @@
 //! Several springs at once, to the world, to colliders, and between ragdolls and props.
 
 use sinew::glam::{DVec3, Quat, Vec3};
-use sinew::{Collider, CpuWorld, EventKind, Prop, Settings, Spawn, Spring, State};
+use sinew::{Collider, ColliderId, CpuWorld, EventKind, Grip, Prop, RagdollId, Settings, Spawn, Spring, State};
 
 use crate::stage::*;
 use crate::support::*;
@@ -37,35 +37,78 @@ fn hung_by_both_forearms_each_is_at_its_target_until_one_lets_go() {
     });
 }
 
+/// A corpse that turns in front of a wall, with a spear through its chest.
+struct Speared {
+    wall: ColliderId,
+    corpse: RagdollId,
+    spear: RagdollId,
+    chest: usize,
+    place: Vec3,
+}
+
+impl Speared {
+    const WALL: Vec3 = Vec3::new(0.0, 3.0, -0.22);
+    /// From the middle of the spear to the chest.
+    const TIP: Vec3 = Vec3::new(0.0, -0.37, 0.0);
+
+    fn new(world: &mut AnyWorld) -> Self {
+        let rig = humanoid();
+        let wall = world.add_collider(Collider::cuboid([3.0, 3.0, 0.1]).unwrap().at(Self::WALL)).unwrap();
+        let corpse = add(world, &rig, limp([0.0, 1.0, 0.0]).spin([0.0, 0.0, 1.0]));
+        let chest = rig.find_body("chest").unwrap();
+        let place = rig.bodies()[chest].center() + Vec3::Y;
+        let spear = add(world, &sword(), Spawn::at(place + Vec3::Z * 0.37).rotated(Quat::from_rotation_x(1.57)));
+        Self { wall, corpse, spear, chest, place }
+    }
+
+    fn pin(target: Vec3) -> Spring {
+        Spring::new(target, 1e5, 5e3, 1e4).holding_rotation(5e3, 300.0, 1500.0)
+    }
+
+    fn in_wall(&self) -> Spring {
+        Self::pin(self.place - Self::WALL).on_collider(self.wall)
+    }
+}
+
 #[test]
 fn a_corpse_that_a_spear_pins_to_a_wall_stops_turning_and_sleeps() {
     on_both(|new| {
-        for has_prop in [false, true] {
-            let (mut world, rig) = (new(Settings::default()), humanoid());
-            let wall = world.add_collider(Collider::cuboid([3.0, 3.0, 0.1]).unwrap().at([0.0, 3.0, -0.22])).unwrap();
-            let id = add(&mut world, &rig, limp([0.0, 1.0, 0.0]).spin([0.0, 0.0, 1.0]));
-            let chest = rig.find_body("chest").unwrap();
-            let place = rig.bodies()[chest].center() + Vec3::Y;
-            let pin = |spring: Spring| spring.holding_rotation(5e3, 300.0, 1500.0);
-            let in_wall = pin(Spring::new(place - Vec3::new(0.0, 3.0, -0.22), 1e5, 5e3, 1e4).on_collider(wall));
-            if has_prop {
-                let lying = Spawn::at(place + Vec3::Z * 0.37).rotated(Quat::from_rotation_x(1.57));
-                let spear = add(&mut world, &sword(), lying);
-                world.ragdoll(spear).unwrap().grab(0, in_wall.at(Vec3::NEG_Y * 0.37)).unwrap();
-                let on_spear = pin(Spring::new(Vec3::NEG_Y * 0.37, 1e5, 5e3, 1e4).on_prop(spear));
-                world.ragdoll(id).unwrap().grab(chest, on_spear).unwrap();
-            } else {
-                world.ragdoll(id).unwrap().grab(chest, in_wall).unwrap();
-            }
-            let [last] = after(&mut world, 600, [id]);
-            let (miss, turn) = (last.bodies[chest].position.distance(place.into()), last.bodies[chest].rotation);
-            println!("{miss} m and {} rad out", turn.angle_between(Quat::IDENTITY));
-            assert!(last.summary.asleep && miss < 0.03 && turn.angle_between(Quat::IDENTITY) < 0.1);
+        let mut world = new(Settings::default());
+        let speared @ Speared { wall, corpse, spear, chest, place } = Speared::new(&mut world);
+        world.ragdoll(corpse).unwrap().grab(chest, speared.in_wall()).unwrap();
+        let through = Grip::limb(chest).at(Vec3::Z * 0.37).rotated(Quat::from_rotation_x(1.57));
+        world.attach_prop(spear, corpse, through.kept_at_death()).unwrap();
+        let [last] = after(&mut world, 600, [corpse]);
+        let (miss, turn) = (last.bodies[chest].position.distance(place.into()), last.bodies[chest].rotation);
+        println!("{miss} m and {} rad out", turn.angle_between(Quat::IDENTITY));
+        assert!(last.summary.asleep && miss < 0.03 && turn.angle_between(Quat::IDENTITY) < 0.1);
 
-            world.remove_collider(wall).unwrap();
-            let [last] = after(&mut world, 120, [id]);
-            assert!(last.summary.center.y < 0.6);
-            assert_eq!(broken_springs(&world.events().map(|event| event.kind).collect::<Vec<_>>()), [0]);
+        world.remove_collider(wall).unwrap();
+        let [last] = after(&mut world, 120, [corpse]);
+        assert!(last.summary.center.y < 0.6);
+        assert_eq!(broken_springs(&world.events().map(|event| event.kind).collect::<Vec<_>>()), [0]);
+    });
+}
+
+#[test]
+fn a_corpse_that_hangs_from_a_light_rod_swings_ever_less() {
+    on_both(|new| {
+        let mut world = new(Settings::default());
+        let speared @ Speared { corpse, spear, chest, place, .. } = Speared::new(&mut world);
+        world.ragdoll(spear).unwrap().grab(0, speared.in_wall().at(Speared::TIP)).unwrap();
+        world.ragdoll(corpse).unwrap().grab(chest, Speared::pin(Speared::TIP).on_prop(spear)).unwrap();
+        world.run(120).unwrap();
+        let mut fastest_before = 0.6;
+        for _ in 0..4 {
+            let mut fastest = 0.0f32;
+            for _ in 0..60 {
+                let [corpse, spear] = after(&mut world, 5, [corpse, spear]);
+                assert_eq!(corpse.summary.asleep, spear.summary.asleep);
+                assert!(corpse.bodies[chest].position.distance(place.into()) < 0.06);
+                fastest = corpse.bodies.iter().map(|body| body.spin.length()).fold(fastest, f32::max);
+            }
+            assert!(fastest < fastest_before, "{fastest} rad/s after {fastest_before}");
+            fastest_before = fastest;
         }
     });
 }

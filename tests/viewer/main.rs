@@ -15,6 +15,9 @@ target = [0, 0.9, 0]
 [[ragdoll]]
 ";
 
+/// In pixels, in that scene.
+const HEAD_ABOVE_CHEST: f32 = 47.0;
+
 /// The mannequin's shirt, which is the only orange thing.
 fn is_shirt([red, green, blue]: [u8; 3]) -> bool {
     let [red, green, blue] = [red, green, blue].map(f32::from);
@@ -84,6 +87,28 @@ fn tools_work_on_the_cpu() {
 #[test]
 fn tools_work_on_the_gpu() {
     shoot_drag_and_bomb("gpu");
+}
+
+#[test]
+fn a_limb_comes_off_and_a_crate_knocks_the_rest_down_on_the_other_back_end() {
+    let Some((mut desktop, start)) = one_mannequin("cpu") else { return };
+    let chest = start.centroid(is_shirt);
+    let above_the_neck = |screen: &Screen| screen.at(chest.x as usize, (chest.y - HEAD_ABOVE_CHEST) as usize);
+    desktop.point_at(chest - Vec2::Y * HEAD_ABOVE_CHEST);
+    desktop.act("key v");
+    step_to(&mut desktop, 2, 6);
+    desktop.act("key x");
+    desktop.wait_for_title("on the GPU, paused at step 6");
+    desktop.act("key space");
+    let is_sky = |[red, _, blue]: [u8; 3]| blue > red;
+    assert!(!is_sky(above_the_neck(&start)));
+    let headless = desktop.wait_to_see("beheaded", |screen| is_sky(above_the_neck(screen)));
+    assert!(headless.centroid(is_shirt).distance(chest) < 20.0);
+    desktop.point_at(chest);
+    desktop.act("key c");
+    desktop.wait_to_see("knocked down", |screen| screen.centroid(is_shirt).y > chest.y + 40.0);
+    desktop.act("key g");
+    assert!(!desktop.quit().contains("error"));
 }
 
 #[test]

@@ -17,6 +17,8 @@ fn resisted_spin(ragdoll: u32, body: i32, spin: vec3f) -> vec3f {
         let sways = is_stacked & (length(level(spin)) < SWAY_SPIN);
         return spin - level(spin) * select(0.0, 1.0 - 1.0 / (1.0 + SWAY_DAMPING * params.h), sways);
     }
-    let most = ROLLING_RESISTANCE * length(params.gravity) / read_mass(rig_body(body)).radius * params.h;
-    return spin - limited(spin, select(0.0, most, contacts > 0u));
+    let mass = read_mass(rig_body(body));
+    let momentum = full(Symmetric(mass.diagonal, mass.products)) * unrotate(get_placement(limb(body)).rotation, spin);
+    let torque = ROLLING_RESISTANCE * mass.mass * length(params.gravity) * read_shape(rig_body(body)).radius;
+    return spin * (1.0 - min(select(0.0, torque * params.h, contacts > 0u) / max(length(momentum), TINY), 1.0));
 }

@@ -116,14 +116,15 @@ fn begin_hold(hold: Hold) {
     store_cached_hold(hold.cached, CachedHold(vec3f(), found.x, vec3f(), found.y));
 }
 
-// Whether the far side of a hold moves, or may be about to. A sleeper would be an anchor to it.
+// Whether the far side of a hold moves, or may be about to. A sleeper would be an anchor to it, so two that are tied
+// fall asleep in the same step.
 fn is_tugged(hold: Hold, is_owner: bool) -> bool {
     var velocity = letter_of_target(hold).velocity;
     if hold.kind >= HOLD_LIMB {
         let other = select(hold.owner, hold.other, is_owner);
         let status = load_status(other);
         if has(status.flags, ASLEEP) { return has(pending_calls(status.slot), CALL_WAKE); }
-        if is_simulated(status) { return load_rest(other).seconds == 0.0; }
+        if is_simulated(status) { return load_rest(other).seconds + params.dt <= SLEEP_SECONDS; }
     }
     return any(velocity.angular != vec3f()) | any(velocity.linear != vec3f());
 }

@@ -97,26 +97,41 @@ fn pull_holds(body: i32, velocity: Spatial) -> Spatial {
         let age = select(f32(substep()) * params.h, 0.0, has(head.state, END_COUPLED));
         let goal = moved_by(Placement(other.rotation, other.point + load_end_frame(at).offset), other.velocity, age);
         let compliance = fetch_compliance(head.hold);
+        var both = InverseInertia(
+            sum(own.response.angular, other.response.angular),
+            own.response.mixed + other.response.mixed,
+            sum(own.response.linear, other.response.linear),
+        );
+        var error = Spatial(turn_between(goal.rotation, own.rotation), own.point - goal.anchor);
+        if has(head.state, END_COUPLED) { error = softened(error, both, compliance); }
         let rates = compliance.share / params.h;
         var held = load_end_impulse(at);
         let before = held.value;
         let excess = Spatial(
-            own.velocity.angular - other.velocity.angular + turn_between(goal.rotation, own.rotation) * rates.x
+            own.velocity.angular - other.velocity.angular + error.angular * rates.x
                 + before.angular * compliance.softness.x,
-            own.velocity.linear - other.velocity.linear + (own.point - goal.anchor) * rates.y
+            own.velocity.linear - other.velocity.linear + error.linear * rates.y
                 + before.linear * compliance.softness.y,
         );
-        let both = InverseInertia(
-            plus_identity(sum(own.response.angular, other.response.angular), compliance.softness.x),
-            own.response.mixed + other.response.mixed,
-            regular(plus_identity(sum(own.response.linear, other.response.linear), compliance.softness.y)),
-        );
+        both.angular = plus_identity(both.angular, compliance.softness.x);
+        both.linear = regular(plus_identity(both.linear, compliance.softness.y));
         held.value = bounded_hold(before, excess, both, compliance.max_impulse);
         store_end_impulse(at, held);
         let change = Spatial(held.value.angular - before.angular, held.value.linear - before.linear);
         total = add(total, about_anchor(change, end_lever(body, at)));
     }
     return total;
+}
+
+// Something heavy may hold a light end still, and the sweeps then move the impulse only a little at a time. With that
+// lag, a spring stiffer than n / (K h^2) for n sweeps and a response K would feed its own swing. So one of that
+// stiffness is put in series with it.
+fn softened(error: Spatial, response: InverseInertia, compliance: Compliance) -> Spatial {
+    let ratios = compliance.share / (compliance.softness * f32(params.sweeps));
+    return Spatial(
+        full(inverse(plus_identity(scaled(response.angular, ratios.x), 1.0))) * error.angular,
+        full(inverse(plus_identity(scaled(response.linear, ratios.y), 1.0))) * error.linear,
+    );
 }
 
 // Solves for both impulses at once by the Schur complement, since on a long prop either undoes most of the other. Where

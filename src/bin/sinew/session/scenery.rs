@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use sinew::render::{Model, Prop, Shape, Shot, Stage, Viewpoint};
 use sinew::scene::Geometry;
-use sinew::{ColliderId, Error, Outputs, Result, RigId, World, wgpu};
+use sinew::{Character, ColliderId, Error, Outputs, Result, RigId, World, wgpu};
 
 use super::{Gpu, Session, Simulation};
 
@@ -18,14 +18,21 @@ pub struct Crowd {
 pub struct Scenery {
     pub crowds: Vec<Crowd>,
     shapes: Vec<(ColliderId, Shape, [u8; 3])>,
+    device: wgpu::Device,
     queue: wgpu::Queue,
 }
 
 impl Scenery {
     pub fn new(gpu: &Gpu, session: &mut Session) -> Result<Self> {
+        let characters = session.performance.characters().to_vec();
+        Self::of_characters(gpu, session, &characters)
+    }
+
+    /// The same for a world that has other rigs too.
+    pub fn of_characters(gpu: &Gpu, session: &mut Session, characters: &[(RigId, Character)]) -> Result<Self> {
         let Gpu { device, queue, .. } = gpu;
         let mut crowds = Vec::new();
-        for &(rig, ref character) in session.performance.characters() {
+        for &(rig, ref character) in characters {
             let outputs = match &mut session.world {
                 Simulation::Gpu(world) => world.outputs(rig)?,
                 Simulation::Cpu(world) => world.create_outputs(device, rig)?,
@@ -46,14 +53,19 @@ impl Scenery {
             };
             shapes.push((*id, shape?, obstacle.color()));
         }
-        Ok(Self { crowds, shapes, queue: queue.clone() })
+        Ok(Self { crowds, shapes, device: device.clone(), queue: queue.clone() })
     }
 
     /// Brings the outputs up to the world's last step. From the CPU back end that is an upload.
     pub fn update(&mut self, world: &mut Simulation) -> Result<()> {
         self.crowds.iter_mut().try_for_each(|crowd| match world {
             Simulation::Gpu(world) => world.outputs(crowd.rig).map(|outputs| crowd.outputs = outputs),
-            Simulation::Cpu(world) => world.upload(&self.queue, crowd.rig, &mut crowd.outputs),
+            Simulation::Cpu(world) => {
+                if crowd.outputs.capacity != world.capacity(crowd.rig)? {
+                    crowd.outputs = world.create_outputs(&self.device, crowd.rig)?;
+                }
+                world.upload(&self.queue, crowd.rig, &mut crowd.outputs)
+            }
         })
     }
 

@@ -8,10 +8,11 @@ use crate::session::BackendKind;
 
 const SLOW_MOTION: f32 = 0.15;
 
-pub const HELP: [(&str, &str); 19] = [
+pub const HELP: [(&str, &str); 20] = [
     ("click", "shoot"),
     ("drag a limb", "pull it"),
     ("B", "drop a bomb"),
+    ("C, V", "throw a crate, sever a limb"),
     ("G", "get everyone up"),
     ("drag elsewhere", "turn (right button: anywhere)"),
     ("middle drag", "pan"),
@@ -68,7 +69,7 @@ pub struct Controls {
     pub paused: bool,
     /// Simulated seconds per second.
     pub speed: f32,
-    /// Scales shots and bombs.
+    /// Scales shots, bombs and the mass of crates.
     pub power: f32,
     /// These two are none while the scene's own hold.
     pub strength: Option<f32>,

@@ -123,8 +123,11 @@ impl Viewer {
         } else if !self.gui.context.text_edit_focused() && (!event.repeat || key == KeyCode::KeyN) {
             self.input.held.insert(key);
             self.controls.press(key);
-            if key == KeyCode::KeyB {
-                self.aim(Deed::Bomb)?;
+            match key {
+                KeyCode::KeyB => self.aim(Deed::Bomb)?,
+                KeyCode::KeyC => self.aim(Deed::Throw)?,
+                KeyCode::KeyV => self.aim(Deed::Sever)?,
+                _ => {}
             }
         }
         Ok(())

@@ -3,6 +3,7 @@
 mod camera;
 mod canvas;
 mod controls;
+mod crates;
 mod graph;
 mod gui;
 mod input;

@@ -6,6 +6,7 @@ use sinew::scene::Scene;
 use sinew::{Error, RagdollId, Result, Settings, wgpu};
 
 use super::controls::{Controls, Layer};
+use super::crates::Crates;
 use super::graph::Graph;
 use super::overlay::Overlay;
 use super::tools::{Sight, Tools};
@@ -28,14 +29,16 @@ impl Play {
     pub fn start(gpu: &Gpu, scene: Scene, settings: Settings, backend: BackendKind) -> Result<Self> {
         let mut session = Session::start(&scene, settings, (backend == BackendKind::Gpu).then_some(gpu))?;
         session.world.set_profiling(true);
+        let (crates, wood) = Crates::new(&mut session.world)?;
+        let characters = [session.performance.characters(), &[wood]].concat();
         let sketch = |(_, character): &(_, sinew::Character)| {
             let (device, rig) = (&gpu.device, character.rig());
             Ok([Model::capsules(device, rig)?, Model::joints(device, rig)?, Model::limits(device, rig)?])
         };
         Ok(Self {
-            sketches: session.performance.characters().iter().map(sketch).collect::<Result<_>>()?,
-            scenery: Scenery::new(gpu, &mut session)?,
-            tools: Tools::new(&gpu.device)?,
+            sketches: characters.iter().map(sketch).collect::<Result<_>>()?,
+            scenery: Scenery::of_characters(gpu, &mut session, &characters)?,
+            tools: Tools::new(&gpu.device, crates)?,
             graph: Graph::default(),
             overlay: Overlay::default(),
             scene,
@@ -50,6 +53,9 @@ impl Play {
         self.session.world.run(0)?;
         let snapshot = snapshot.take().ok_or_else(|| Error::Device("the snapshot did not arrive".into()))?;
         let mut next = Self::start(gpu, self.scene.clone(), self.session.world.settings().clone(), backend)?;
+        for rig in self.session.world.rigs() {
+            next.session.world.grow_pool(rig, self.session.world.capacity(rig)?)?;
+        }
         next.session.world.restore_snapshot(&snapshot)?;
         next.session.performance = self.session.performance.clone();
         std::mem::swap(&mut next.tools, &mut self.tools);
@@ -74,7 +80,10 @@ impl Play {
 
     fn command_all(&mut self, command: impl Fn(&mut sinew::Ragdoll<'_>) -> Result<()>) -> Result<()> {
         let world = &self.session.world;
-        let has_muscles = |id: &RagdollId| world.rig(id.rig()).is_ok_and(|rig| rig.particles().is_none());
+        let has_muscles = |id: &RagdollId| {
+            let has_joints = world.rig(id.rig()).is_ok_and(|rig| rig.particles().is_none() && !rig.is_prop());
+            has_joints && world.severed_from(*id).is_none()
+        };
         let ragdolls: Vec<RagdollId> = world.ragdolls().filter(has_muscles).collect();
         ragdolls.into_iter().try_for_each(|id| command(&mut self.session.world.ragdoll(id)?))
     }

@@ -1,10 +1,12 @@
-//! Shooting, dragging and bombs. Each starts with a ray, whose answer comes a frame or two later.
+//! Shooting, dragging, bombs, crates and cuts. Each starts with a ray, whose answer comes a frame or two later.
 
 use std::f64::consts::TAU;
 
 use sinew::glam::{DVec3, Quat, Vec3};
 use sinew::render::{Line, Prop, Shape, Viewpoint};
-use sinew::{RagdollId, RagdollReading, Ray, RayHit, Readback, Result, Spring, World, wgpu};
+use sinew::{Error, RagdollId, RagdollReading, Ray, RayHit, Readback, Result, Spring, World, wgpu};
+
+use super::crates::Crates;
 
 const RAY_LENGTH: f32 = 1e4;
 /// Blows and pulls are given per kilogram, so that a fox and a giant respond alike.
@@ -16,6 +18,8 @@ const BLAST_RADIUS: f32 = 6.0;
 const BOMB_RADIUS: f32 = 0.2;
 const FALL_SECONDS: f32 = 0.7;
 const RING_SECONDS: f32 = 0.3;
+/// A full pool grows by this many slots, for severed pieces.
+const SPARE_SLOTS: u32 = 64;
 
 /// The line of sight through the pointer.
 #[derive(Clone, Copy)]
@@ -41,12 +45,18 @@ impl Sight {
         let distance = floor.map(|floor| (f64::from(floor) - self.eye.y) / f64::from(self.direction.y));
         self.at(distance.filter(|distance| (0.0..RAY_LENGTH.into()).contains(distance)).unwrap_or(self.focus))
     }
+
+    fn target(&self, hit: Option<RayHit>, world: &World) -> DVec3 {
+        hit.map_or_else(|| self.ground(world.settings().floor), |hit| hit.point)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Deed {
     Shoot,
     Bomb,
+    Throw,
+    Sever,
 }
 
 type Cast = Readback<Vec<Option<RayHit>>>;
@@ -78,12 +88,13 @@ pub struct Tools {
     pulled: Option<RagdollId>,
     bombs: Vec<Bomb>,
     ball: Shape,
+    crates: Crates,
 }
 
 impl Tools {
-    pub fn new(device: &wgpu::Device) -> Result<Self> {
+    pub fn new(device: &wgpu::Device, crates: Crates) -> Result<Self> {
         let ball = Shape::sphere(device, BOMB_RADIUS)?;
-        Ok(Self { casts: Vec::new(), grip: Grip::Nothing, pulled: None, bombs: Vec::new(), ball })
+        Ok(Self { casts: Vec::new(), grip: Grip::Nothing, pulled: None, bombs: Vec::new(), ball, crates })
     }
 
     pub fn aim(&mut self, world: &mut World, deed: Deed, sight: Sight) -> Result<()> {
@@ -113,15 +124,14 @@ impl Tools {
         for (deed, sight, cast) in std::mem::take(&mut self.casts) {
             match (cast.take().map(|hits| hits[0].filter(|hit| world.contains(hit.ragdoll))), deed) {
                 (None, _) => self.casts.push((deed, sight, cast)),
-                (Some(None), Deed::Shoot) => {}
+                (Some(None), Deed::Shoot | Deed::Sever) => {}
+                (Some(Some(hit)), Deed::Sever) => sever(world, &hit)?,
                 (Some(Some(hit)), Deed::Shoot) => {
                     let impulse = sight.direction * (power * SHOT_SPEED * world.mass(hit.ragdoll)?);
                     world.ragdoll(hit.ragdoll)?.hit(hit.point, impulse)?;
                 }
-                (Some(hit), Deed::Bomb) => {
-                    let target = hit.map_or_else(|| sight.ground(world.settings().floor), |hit| hit.point);
-                    self.bombs.push(Bomb { target, age: 0.0 });
-                }
+                (Some(hit), Deed::Bomb) => self.bombs.push(Bomb { target: sight.target(hit, world), age: 0.0 }),
+                (Some(hit), Deed::Throw) => self.crates.throw(world, sight.eye, sight.target(hit, world), power)?,
             }
         }
         for bomb in &mut self.bombs {
@@ -189,6 +199,19 @@ pub fn ring(center: DVec3, radius: f64, color: [u8; 3]) -> impl Iterator<Item = 
 
 fn cast(world: &mut World, sight: Sight) -> Result<Cast> {
     world.cast_rays(&[Ray::new(sight.eye, sight.direction, RAY_LENGTH)])
+}
+
+/// A root, a prop and a particle have no joint above them.
+fn sever(world: &mut World, hit: &RayHit) -> Result<()> {
+    let rig = world.rig_of(hit.ragdoll)?;
+    if hit.limb == 0 || world.rig(rig)?.particles().is_some() {
+        return Ok(());
+    }
+    match world.ragdoll(hit.ragdoll)?.sever(hit.limb) {
+        Err(Error::Full { .. }) => world.grow_pool(rig, world.capacity(rig)? + SPARE_SLOTS)?,
+        other => return other.map(drop),
+    }
+    world.ragdoll(hit.ragdoll)?.sever(hit.limb).map(drop)
 }
 
 /// The limb has moved on since the hit, so the nearest point on its capsules' axes is taken.
