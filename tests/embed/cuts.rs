@@ -75,6 +75,13 @@ fn skinned_by_the_snippet(character: &Character, outputs: &Outputs) -> Vec<Vec<V
     )
 }
 
+/// A piece that is thrown through its ragdoll would bend the other joints, where any skin stretches.
+fn without_collisions() -> Settings {
+    let mut settings = space();
+    (settings.crowd_contact, settings.self_contact) = (false, false);
+    settings
+}
+
 fn longest_side(corners: [Vec3; 3]) -> f32 {
     (0..3).map(|side| corners[side].distance(corners[(side + 1) % 3])).fold(0.0, f32::max)
 }
@@ -85,7 +92,7 @@ fn no_triangle_stretches_across_a_cut_and_each_part_keeps_its_skin_and_its_bound
     let characters: Vec<Character> = files.into_iter().filter_map(corpus_character).chain([mannequin()]).collect();
     with_each(|new| {
         for character in &characters {
-            let (mut host, joints) = (new(space()), character.rig().bodies().len() as u32 - 1);
+            let (mut host, joints) = (new(without_collisions()), character.rig().bodies().len() as u32 - 1);
             let rig = host.add_rig(character.rig(), 2 * joints + 1).unwrap();
             let apart = |k: u32| Vec3::Y * 20.0 * character.rig().height() * k as f32;
             let ids: Vec<RagdollId> = (0..=joints).map(|k| host.spawn(rig, limp(apart(k))).unwrap()).collect();
@@ -126,7 +133,7 @@ fn the_built_in_pass_draws_each_part_where_it_is_and_nothing_between() {
     let character = mannequin();
     with_each(|new| {
         let (device, queue) = (&shared().device, &shared().queue);
-        let mut host = new(space());
+        let mut host = new(without_collisions());
         let rig = host.add_rig(character.rig(), 2).unwrap();
         let id = host.spawn(rig, limp([0.0; 3])).unwrap();
         let leg = host.ragdoll(id).unwrap().set_tint([255, 0, 0, 255]).sever("thigh_l").unwrap();
