@@ -8,7 +8,8 @@
 //   var<storage, read> sinew_bodies: array<vec4f>;
 //
 // Positions are relative to the instance's origin. Subtract the camera's position from the origin first and add
-// the result to them, and precision holds far from the world's origin.
+// the result to them, and precision holds far from the world's origin. DXC and Metal may reorder that sum, so
+// subtract whole metres as `vec3i`.
 
 const SINEW_EMPTY: u32 = 0u;
 const SINEW_ANIMATED: u32 = 1u;

@@ -25,6 +25,7 @@ struct Crowd {
 
 @group(1) @binding(4) var<uniform> crowd: Crowd;
 
+// The whole metres are subtracted as integers. A compiler may reorder floats, and would round `relative` away.
 fn local_position(slot: u32, relative: vec3f) -> vec3f {
-    return (sinew_origin(slot) - frame.origin) + relative;
+    return vec3f(vec3i(sinew_origin(slot)) - vec3i(frame.origin)) + relative;
 }
