@@ -4,6 +4,9 @@
 //! its [`Clip`]s, [spawn](World::spawn) ragdolls and [command](Ragdoll) them. Call `advance` once a frame, and draw from
 //! the rig's [`Outputs`]. Units are metres, kilograms, seconds and radians; Y is up and characters face +Z.
 
+// In a browser wgpu's handles belong to one thread. Elsewhere the same `Arc`s cross threads.
+#![cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
+
 mod anim;
 mod convert;
 #[cfg(feature = "cpu")]
@@ -27,6 +30,7 @@ mod sim;
 #[cfg(test)]
 #[path = "../tests/common/mod.rs"]
 mod test_support;
+mod waiting;
 mod world;
 
 pub use anim::{
@@ -114,3 +118,7 @@ struct RigsGuide;
 #[cfg(all(doctest, feature = "cpu"))]
 #[doc = include_str!("../docs/tutorial.md")]
 struct Tutorial;
+
+#[cfg(all(doctest, feature = "import"))]
+#[doc = include_str!("../docs/web.md")]
+struct WebGuide;

@@ -26,12 +26,13 @@ use crate::sim::check;
 use crate::sim::layout::{INSTANCE_ROWS, Row};
 use crate::sim::pool::Pool;
 use crate::world::{run_in_batches, sealed::Sealed};
-use crate::{Backend, Error, RagdollId, Result, RigId, Settings, World};
+use crate::{Backend, Error, RagdollId, Result, RigId, Settings, World, waiting};
 
 /// A world that is simulated on the CPU. It dereferences to [`World`].
 ///
 /// Results do not depend on the number of threads. With one, a release build works on the caller's thread. A build with
-/// debug assertions starts a thread of its own even then, because unoptimised kernels need a large stack.
+/// debug assertions starts a thread of its own even then, because unoptimised kernels need a large stack. In a browser
+/// it always works on the caller's thread.
 pub struct CpuWorld {
     world: World,
     memory: Memory,
@@ -225,10 +226,10 @@ impl Sealed for CpuWorld {}
 
 impl Backend for CpuWorld {
     fn run(&mut self, steps: u32) -> Result<()> {
-        run_in_batches(self, steps, |world, steps| {
+        waiting::at_once(run_in_batches(self, steps, async |world, steps| {
             world.take_steps(steps, 1.0);
             Ok(())
-        })
+        }))
     }
 }
 

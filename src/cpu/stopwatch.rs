@@ -5,7 +5,9 @@
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use crate::profile::{Clock, Profile, Stage, StageTimes, Timing};
 use crate::sim::layout::Kernel;

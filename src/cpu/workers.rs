@@ -13,6 +13,10 @@ pub struct Workers {
 impl Workers {
     /// A count of 0 takes one thread for each core.
     pub fn new(count: usize) -> Result<Self> {
+        if cfg!(target_arch = "wasm32") {
+            let refusal = || Error::invalid("threads", format!("a browser has 1, and {count} were asked for"));
+            return (count <= 1).then_some(Self { pool: None }).ok_or_else(refusal);
+        }
         let count = match count {
             0 => std::thread::available_parallelism().map_or(1, usize::from),
             count => count,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::GpuWorld;
 use super::kernels::Kernels;
 use crate::sim::layout::Kernel;
+use crate::{Result, waiting};
 
 /// Compiles the kernels of a [`GpuWorld`] and its siblings, on any thread, so that no frame has to.
 ///
@@ -19,6 +20,8 @@ use crate::sim::layout::Kernel;
 #[derive(Clone)]
 pub struct Compiler {
     kernels: Arc<Kernels>,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
     wanted: Vec<Kernel>,
     cache: Option<wgpu::PipelineCache>,
 }
@@ -29,6 +32,8 @@ impl GpuWorld {
         let is_wanted = |kernel: &Kernel| self.world.sim.uses_teams() || !Kernel::FOR_TEAMS.contains(kernel);
         Compiler {
             kernels: self.kernels.clone(),
+            device: self.device.clone(),
+            queue: self.queue.clone(),
             wanted: Kernel::ALL.into_iter().filter(is_wanted).collect(),
             cache: None,
         }
@@ -51,6 +56,16 @@ impl Compiler {
     pub fn compile_next(&self) -> bool {
         let next = self.wanted.iter().find(|&&kernel| !self.kernels.is_compiled(kernel));
         next.map(|&kernel| self.kernels.pipeline(kernel, self.cache.as_ref())).is_some()
+    }
+
+    /// [`compile_next`](Self::compile_next) for a browser, which compiles in the background and would otherwise seem to
+    /// be done at once. The future waits until the device has caught up. Outside a browser it blocks meanwhile.
+    ///
+    /// # Errors
+    /// The device was lost.
+    pub async fn compile_next_async(&self) -> Result<bool> {
+        let was_left = self.compile_next();
+        waiting::until_idle(&self.device, &self.queue).await.map(|()| was_left)
     }
 
     /// Compiles all that are left, and reports the [progress](Self::progress) after each.

@@ -23,7 +23,8 @@ pub fn binding_bytes(device: &wgpu::Device) -> u64 {
 /// Tells whether the device is lost, without replacing the host's device-lost callback.
 ///
 /// A lost device silently hands out invalid buffers, and using one is then a validation error. But it refuses a
-/// mapping at once, where a live device leaves the request waiting.
+/// mapping at once, where a live device leaves the request waiting. A browser never answers at once, so there
+/// the loss shows when the next readback fails.
 pub struct DeviceLossProbe(wgpu::Buffer);
 
 impl DeviceLossProbe {
@@ -32,6 +33,9 @@ impl DeviceLossProbe {
     }
 
     pub fn check(&self, device: &wgpu::Device) -> Result<()> {
+        if cfg!(target_arch = "wasm32") {
+            return Ok(());
+        }
         // Another thread's poll can finish the last check's mapping late, which also gets this one refused.
         let is_lost = self.is_refused(device) && Self::new(device).is_refused(device);
         if is_lost { Err(Error::Device("it was lost; restore a snapshot on a new one".into())) } else { Ok(()) }

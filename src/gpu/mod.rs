@@ -30,7 +30,7 @@ use crate::sim::check;
 use crate::sim::layout::WORKGROUP_LANES;
 use crate::sim::pool::Footprint;
 use crate::world::{run_in_batches, sealed::Sealed};
-use crate::{Backend, Error, Result, Rig, RigId, Settings, World};
+use crate::{Backend, Error, Result, Rig, RigId, Settings, World, waiting};
 
 /// A world that is simulated in compute passes on the host's device. It dereferences to [`World`].
 ///
@@ -168,6 +168,16 @@ impl GpuWorld {
         self.record(encoder, 0, Some(check::share("fraction of a step", fraction)?))
     }
 
+    /// [`Backend::run`] for a browser, where nothing may block. Anywhere else the future blocks as `run` does.
+    ///
+    /// If it is dropped before it is done, steps may be left untaken and readbacks may be lost.
+    ///
+    /// # Errors
+    /// The device was lost.
+    pub async fn run_async(&mut self, steps: u32) -> Result<()> {
+        run_in_batches(self, steps, Self::run_batch).await
+    }
+
     /// A rig's buffers for drawing. They keep their identity until its pool [grows](World::grow_pool); ask again each
     /// frame for `slots_in_use`.
     ///
@@ -201,6 +211,26 @@ impl GpuWorld {
     /// How many compute dispatches the last step took, without commands, readbacks and posing the picture.
     pub fn dispatches(&self) -> u32 {
         self.dispatches
+    }
+
+    async fn run_batch(&mut self, steps: u32) -> Result<()> {
+        self.check_device()?;
+        let mut encoder = self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("sinew") });
+        self.record(&mut encoder, steps, Some(1.0))?;
+        let commands = encoder.finish();
+        let submitted = web_time::Instant::now();
+        self.queue.submit([commands]);
+        // Another thread that polls the same device may be the one to run the callback.
+        while self.tracker.outcomes().last_finished < self.batches || self.timer.is_waiting() {
+            waiting::until_idle(&self.device, &self.queue).await?;
+            std::thread::yield_now();
+        }
+        self.timer.waited(submitted.elapsed());
+        if !self.tracker.outcomes().retries.is_empty() {
+            self.check_device()?;
+            return Err(Error::Device("it rejected a submission; its work waits for the next call".into()));
+        }
+        self.check_device()
     }
 
     /// Hears of the batches that have finished or were rejected, and of the device's loss.
@@ -252,6 +282,7 @@ impl GpuWorld {
         for BufferCopy { old, new } in &copies {
             encoder.copy_buffer_to_buffer(old, 0, new, 0, old.size());
         }
+        self.timer.choose_passes(&mut timing, &plan);
         plan.encode(encoder, &batch, &staging, &mut self.buffers, &self.kernels, &mut timing);
         self.timer.end(timing, encoder, &self.queue, steps);
         encoder.copy_buffer_to_buffer(&staging.upload, stamp_at, &staging.readback, 0, ROW_BYTES);
@@ -275,29 +306,7 @@ impl Sealed for GpuWorld {}
 
 impl Backend for GpuWorld {
     fn run(&mut self, steps: u32) -> Result<()> {
-        run_in_batches(self, steps, |world, steps| {
-            world.check_device()?;
-            let mut encoder =
-                world.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("sinew") });
-            world.record(&mut encoder, steps, Some(1.0))?;
-            let commands = encoder.finish();
-            let submitted = std::time::Instant::now();
-            world.queue.submit([commands]);
-            // Another thread that polls the same device may be the one to run the callback.
-            while world.tracker.outcomes().last_finished < world.batches || world.timer.is_waiting() {
-                world
-                    .device
-                    .poll(wgpu::PollType::wait_indefinitely())
-                    .map_err(|error| Error::Device(error.to_string()))?;
-                std::thread::yield_now();
-            }
-            world.timer.waited(submitted.elapsed());
-            if !world.tracker.outcomes().retries.is_empty() {
-                world.check_device()?;
-                return Err(Error::Device("it rejected a submission; its work waits for the next call".into()));
-            }
-            world.check_device()
-        })
+        waiting::blocking("run", self.run_async(steps))
     }
 }
 

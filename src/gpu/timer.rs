@@ -1,15 +1,21 @@
 //! Times the GPU back end's stages: by timestamps around each stage's pass, or else by waiting for the device.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use web_time::Instant;
 use wgpu::BufferUsages as Usage;
 
 use super::device::buffer;
+use super::plan::{Dispatch, Plan};
 use crate::profile::{Clock, Profile, Stage, StageTimes, Timing};
 
 const QUERIES: u32 = wgpu::QUERY_SET_MAX_QUERIES;
 const QUERY_BYTES: u64 = wgpu::QUERY_SIZE as u64;
+/// On Metal a pass costs two command buffers, and wgpu gives the device up at 4,096 that are not yet submitted. The
+/// unfinished batches of a world may spend half of those on a pass for each stage.
+const MOST_STAGE_PASSES: usize = 1024;
 
 /// One batch's queries, and the buffers that they come back through.
 struct QueryBuffers {
@@ -47,12 +53,28 @@ pub struct Timer {
     is_on: bool,
     shared: Arc<Mutex<Shared>>,
     last: LastBatch,
+    /// How many of [`MOST_STAGE_PASSES`] are taken.
+    stage_passes: Arc<AtomicUsize>,
+}
+
+/// One batch's share of [`MOST_STAGE_PASSES`], which it gives back once it has run or its encoder is dropped.
+struct StagePasses {
+    count: usize,
+    taken: Arc<AtomicUsize>,
+}
+
+impl Drop for StagePasses {
+    fn drop(&mut self) {
+        self.taken.fetch_sub(self.count, Relaxed);
+    }
 }
 
 /// The timing of a batch that is being recorded.
 pub struct Recording {
     started: Option<Instant>,
     buffers: Option<QueryBuffers>,
+    /// None if the stages share their passes, so that only the total is known.
+    stage_passes: Option<StagePasses>,
     /// Of each pass so far.
     stages: Vec<Stage>,
 }
@@ -60,7 +82,7 @@ pub struct Recording {
 impl Recording {
     /// Whether each stage needs a pass of its own.
     pub fn splits_passes(&self) -> bool {
-        self.buffers.is_some()
+        self.stage_passes.is_some()
     }
 
     pub fn next_pass(&mut self, stage: Stage) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
@@ -101,12 +123,28 @@ impl Timer {
         };
         let has_timestamps = self.is_on && device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
         let buffers = has_timestamps.then(|| lock(&self.shared).spare.pop()).map(|spare| spare.unwrap_or_else(new));
-        Recording { started: self.is_on.then(Instant::now), buffers, stages: Vec::new() }
+        Recording { started: self.is_on.then(Instant::now), buffers, stage_passes: None, stages: Vec::new() }
+    }
+
+    /// Gives each stage of a timed batch a pass of its own, if so many passes can be spared.
+    pub fn choose_passes(&self, recording: &mut Recording, plan: &Plan) {
+        if recording.buffers.is_none() {
+            return;
+        }
+        let passes = |between_copies: &[Vec<Dispatch>]| {
+            let stages: Vec<Stage> = between_copies.iter().flatten().map(|one| Stage::of(one.kernel)).collect();
+            stages.chunk_by(Stage::eq).count()
+        };
+        let count = plan.dispatches.split(Vec::is_empty).map(passes).sum();
+        if self.stage_passes.load(Relaxed) + count <= MOST_STAGE_PASSES {
+            self.stage_passes.fetch_add(count, Relaxed);
+            recording.stage_passes = Some(StagePasses { count, taken: self.stage_passes.clone() });
+        }
     }
 
     /// Has the batch's timestamps delivered once the encoder has run.
     pub fn end(&mut self, recording: Recording, encoder: &mut wgpu::CommandEncoder, queue: &wgpu::Queue, steps: u32) {
-        let Recording { started: Some(started), buffers, stages } = recording else { return };
+        let Recording { started: Some(started), buffers, stage_passes, stages } = recording else { return };
         let (number, host) = (self.last.number + 1, started.elapsed());
         self.last = LastBatch { number, steps, host, has_timestamps: buffers.is_some() && !stages.is_empty() };
         let Some(buffers) = buffers else { return };
@@ -124,12 +162,14 @@ impl Timer {
             let ticks =
                 view.map(|view| view.as_chunks().0.iter().map(|tick| u64::from_le_bytes(*tick)).collect::<Vec<_>>());
             let times = ticks.as_deref().and_then(|ticks| stage_times(&stages, ticks, period));
+            let has_stages = stage_passes.is_some();
+            drop(stage_passes);
             let timing = |stages: StageTimes| Timing {
                 clock: Clock::Timestamps,
                 steps,
                 host,
                 total: stages.iter().sum(),
-                stages: Some(stages),
+                stages: has_stages.then_some(stages),
             };
             if ticks.is_some() {
                 buffers.readback.unmap();
@@ -180,6 +220,9 @@ impl super::GpuWorld {
     /// On a device with [`wgpu::Features::TIMESTAMP_QUERY`] each stage then gets a pass of its own, which costs a
     /// little, and timings arrive as events do. Without it, or when the timestamps are unusable, only
     /// [`run`](crate::Backend::run) is timed, by the wall clock, since only that waits for the device.
+    ///
+    /// Metal limits the passes that may wait to be submitted. So a call has a total and no stages if it would bring the
+    /// world's unfinished calls to over 1,024 passes. A step has about 30 at the default settings.
     pub fn set_profiling(&mut self, on: bool) {
         self.timer.is_on = on;
     }

@@ -4,8 +4,9 @@
 
 mod bvh;
 mod by_extension;
-mod bytes;
 mod fbx;
+#[cfg_attr(target_arch = "wasm32", path = "page_files.rs")]
+pub(crate) mod files;
 mod gltf;
 mod meshless;
 mod motion_file;
@@ -16,6 +17,8 @@ pub(crate) mod source;
 pub(crate) mod text;
 
 pub use bvh::Bvh;
+#[cfg(target_arch = "wasm32")]
+pub use files::{add_file, remove_file};
 pub use gltf::{ImportOptions, Model, TriangleMesh, clips_from_bytes, level_from_bytes, load_clips, load_level};
 
 /// What an error calls a file that was given as bytes.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
-use super::bytes::read_file;
+use super::files::{read_file, size};
 use crate::{Error, Result};
 
 /// The detector takes its hint as a top-level domain. Without a Western one, it reads Latin-1 `Tête` as `Tęte`.
@@ -13,7 +13,7 @@ const WESTERN: &[u8] = b"fr";
 /// The text of a file of at most `limit` bytes; see [`decode`].
 pub(crate) fn read(path: &Path, limit: u64) -> Result<String> {
     let fault = |cause: std::io::Error| Error::file(path, None, cause);
-    check_size(path, path.metadata().map_err(fault)?.len(), limit)?;
+    check_size(path, size(path).map_err(fault)?, limit)?;
     decode(path, &read_file(path, limit + 1).map_err(fault)?, limit)
 }
 

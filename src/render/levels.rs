@@ -4,6 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
+#[cfg(target_arch = "wasm32")]
+use super::meshopt_port as meshopt;
 use crate::{Error, Result};
 
 pub(super) const LEVELS: usize = 7;

@@ -14,6 +14,8 @@ pub(crate) mod layout_tests;
 mod levels;
 mod lines;
 mod material;
+#[cfg(target_arch = "wasm32")]
+mod meshopt_port;
 mod mipmap;
 mod model;
 mod pipelines;

@@ -6,6 +6,8 @@ use glam::{Vec2, Vec3, Vec4};
 use super::bindings;
 use super::levels::{self, Appearance};
 use super::material::Look;
+#[cfg(target_arch = "wasm32")]
+use super::meshopt_port as meshopt;
 use super::rest::RestMesh;
 use crate::{AlphaMode, MeshPart, Result, Vertex};
 

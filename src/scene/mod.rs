@@ -130,7 +130,7 @@ impl Scene {
             return Err(Error::unknown_name("scene", &path.to_string_lossy(), BUILT_IN));
         } else if is_character_file(path) {
             crowd::fill(&mut scene, path, options.count, clip)?;
-        } else if options.count.is_some() && path.is_file() {
+        } else if options.count.is_some() && crate::import::files::is_file(path) {
             let why = format!("{} is a scene file, which sets its own counts", path.display());
             return Err(Error::invalid("count", why));
         } else {

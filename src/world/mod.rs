@@ -71,15 +71,15 @@ pub trait Backend: DerefMut<Target = World> + sealed::Sealed {
     /// carries out commands and readbacks. On the GPU this submits and blocks, so a game loop uses `advance` instead.
     ///
     /// # Errors
-    /// The device was lost.
+    /// The device was lost. In a browser the GPU back end refuses, and has [`run_async`](crate::GpuWorld::run_async).
     fn run(&mut self, steps: u32) -> Result<()>;
 }
 
 /// Splits a long run into batches of bounded size. Readbacks wait for the last.
-pub(crate) fn run_in_batches<B: Backend>(
+pub(crate) async fn run_in_batches<B: Backend>(
     backend: &mut B,
     steps: u32,
-    run: impl Fn(&mut B, u32) -> Result<()>,
+    run: impl AsyncFn(&mut B, u32) -> Result<()>,
 ) -> Result<()> {
     const STEPS_PER_BATCH: u32 = 16;
     let requests = std::mem::take(&mut backend.sim.outbox.requests);
@@ -87,13 +87,13 @@ pub(crate) fn run_in_batches<B: Backend>(
     let whole_batches = steps.saturating_sub(1) / STEPS_PER_BATCH;
     let sums_collider_impulses = backend.sim.outbox.sums_collider_impulses;
     for _ in 0..whole_batches {
-        run(backend, STEPS_PER_BATCH)?;
+        run(backend, STEPS_PER_BATCH).await?;
         backend.sim.outbox.sums_collider_impulses = sums_collider_impulses;
         backend.sim.outbox.keeps_collider_impulses = true;
     }
     backend.sim.outbox.requests.extend(requests);
     backend.sim.outbox.keeps_contact_points = keeps_contact_points;
-    run(backend, steps - whole_batches * STEPS_PER_BATCH)
+    run(backend, steps - whole_batches * STEPS_PER_BATCH).await
 }
 
 pub(crate) mod sealed {

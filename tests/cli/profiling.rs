@@ -29,6 +29,37 @@ fn the_cpu_times_its_stages_only_when_asked() {
     assert!(timing.clock() == Clock::Wall && world.take_profile().timings.is_empty());
 }
 
+/// Metal would lose the device otherwise.
+#[test]
+fn the_gpu_times_only_the_total_once_stages_would_take_too_many_passes() {
+    let required_features = wgpu::Features::TIMESTAMP_QUERY;
+    let Some(adapter) = adapter().filter(|adapter| adapter.features().contains(required_features)) else { return };
+    let descriptor = wgpu::DeviceDescriptor { required_features, ..Default::default() };
+    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
+    let mut settings = Settings::default();
+    // A step then has over 512 passes, so one fits and two do not.
+    (settings.substeps, settings.sweeps) = (16, 13);
+    let mut world = GpuWorld::new(&device, &queue, settings).unwrap();
+    start(&mut world);
+    world.set_profiling(true);
+    let have_stages = |world: &mut GpuWorld| {
+        let timings = world.take_profile().timings;
+        assert!(timings.iter().all(|timing| timing.clock() == Clock::Timestamps && timing.total() > Duration::ZERO));
+        timings.iter().map(|timing| timing.stage(Stage::Sweep).is_some()).collect::<Vec<_>>()
+    };
+    world.run(2).unwrap();
+    assert_eq!(have_stages(&mut world), [false]);
+
+    let mut encoder = device.create_command_encoder(&Default::default());
+    (0..3).for_each(|_| world.step(&mut encoder).unwrap());
+    queue.submit([encoder.finish()]);
+    device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    assert_eq!(have_stages(&mut world).iter().filter(|&&has| has).count(), 1, "of three steps in one encoder");
+
+    world.run(1).unwrap();
+    assert_eq!(have_stages(&mut world), [true], "finished batches give their passes back");
+}
+
 #[test]
 fn the_gpu_uses_timestamps_or_else_a_labelled_wall_clock_that_waits() {
     let Some(features) = adapter().map(|adapter| adapter.features()) else { return };

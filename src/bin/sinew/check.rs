@@ -49,7 +49,10 @@ const TRIALS: [Trial; 3] = [
 
 pub fn run() -> Result<()> {
     list_adapters()?;
-    let gpu = Gpu::headless()?;
+    pollster::block_on(compare(&Gpu::headless()?))
+}
+
+pub async fn compare(gpu: &Gpu) -> Result<()> {
     output::print(format_args!("\nChecking {} against the CPU, with {COUNT} ragdolls", gpu.label()))?;
     let mut failures = Vec::new();
     let mut report = |passed: bool, what: String| {
@@ -59,17 +62,20 @@ pub fn run() -> Result<()> {
     };
     for trial in TRIALS {
         let scene = Scene::open(trial.scene, &SceneOptions::default().count(COUNT).seconds(trial.seconds))?;
-        let outcome = |mapping: Option<Mapping>, threads: usize| {
+        let outcome = async |mapping: Option<Mapping>, threads: usize| {
             let mut settings: Settings = scene.settings();
             (settings.floor, settings.threads) = (settings.floor.filter(|_| trial.has_floor), threads);
             settings.gpu_mapping = mapping.unwrap_or_default().into();
-            let mut session = Session::start(&scene, settings, mapping.map(|_| &gpu))?;
-            (0..scene.steps()).try_for_each(|_| session.step())?;
-            session.readings()
+            let mut session = Session::start(&scene, settings, mapping.map(|_| gpu))?;
+            for _ in 0..scene.steps() {
+                session.step_async().await?;
+                gpu.yield_to_page().await?;
+            }
+            session.readings_async().await
         };
-        let on_cpu = outcome(None, 1)?;
+        let on_cpu = outcome(None, 1).await?;
         for mapping in Mapping::BOTH {
-            let (on_gpu, by) = (outcome(Some(mapping), 1)?, format!("{} mapping", mapping.name()));
+            let (on_gpu, by) = (outcome(Some(mapping), 1).await?, format!("{} mapping", mapping.name()));
             let difference = (trial.difference)(&on_cpu, &on_gpu);
             let (what, apart, allowed) = (trial.what, difference * 1e3, trial.tolerance * 1e3);
             let agrees = on_cpu.len() == on_gpu.len() && difference <= trial.tolerance;
@@ -77,13 +83,12 @@ pub fn run() -> Result<()> {
                 agrees,
                 format!("{what} after {} s, {by}: {apart:.3} mm apart, of {allowed} allowed", trial.seconds),
             )?;
-            let repeats = outcome(Some(mapping), 1)? == on_gpu;
+            let repeats = outcome(Some(mapping), 1).await? == on_gpu;
             report(repeats, format!("`{}` repeats exactly on the GPU, {by}", trial.scene))?;
         }
-        report(
-            outcome(None, 3)? == on_cpu,
-            format!("`{}` repeats exactly on the CPU, on 1 and 3 threads", trial.scene),
-        )?;
+        let (threads, on) = if cfg!(target_arch = "wasm32") { (1, "1 thread") } else { (3, "1 and 3 threads") };
+        let repeats = outcome(None, threads).await? == on_cpu;
+        report(repeats, format!("`{}` repeats exactly on the CPU, on {on}", trial.scene))?;
     }
     if failures.is_empty() {
         return output::print("All checks passed.");

@@ -27,7 +27,7 @@ pub fn headless(options: &Options) -> Result<()> {
     };
     let plan = sweep.plan()?;
     let gpu = BackendKind::adapter(options.backend.filter(|&backend| backend == BackendKind::Gpu))?;
-    output::print(sweep.run(plan, gpu.as_ref())?)?;
+    output::print(pollster::block_on(sweep.run(plan, gpu.as_ref()))?)?;
     let Some(gpu) = &gpu else { return Ok(()) };
 
     let scene = SceneArguments { scene: SCENE.into(), options: options.clone() }.open()?;

@@ -3,14 +3,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
-
-use signal_hook::consts::{SIGINT, SIGTERM};
-
-/// A handler may only set a flag, and Windows has no way to wait for one, so a thread looks this often.
-const POLL: Duration = Duration::from_millis(20);
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 struct Drafts {
     paths: Vec<PathBuf>,
@@ -43,7 +36,22 @@ pub fn discard(draft: &Path) {
     drafts.paths.retain(|path| path != draft);
 }
 
+#[cfg(target_arch = "wasm32")]
 fn watch() -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+fn watch() -> io::Result<()> {
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicUsize, Ordering};
+    use std::time::Duration;
+
+    use signal_hook::consts::{SIGINT, SIGTERM};
+
+    /// A handler may only set a flag, and Windows has no way to wait for one, so a thread looks this often.
+    const POLL: Duration = Duration::from_millis(20);
+
     let caught = Arc::new(AtomicUsize::new(0));
     for signal in [SIGINT, SIGTERM] {
         signal_hook::flag::register_usize(signal, Arc::clone(&caught), signal as usize)?;

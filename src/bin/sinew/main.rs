@@ -8,6 +8,8 @@ mod drafts;
 mod fit;
 mod inspect;
 mod output;
+#[cfg(target_arch = "wasm32")]
+mod page;
 #[path = "../../printable.rs"]
 mod printable;
 mod render;
@@ -15,6 +17,9 @@ mod run;
 mod session;
 #[cfg(feature = "viewer")]
 mod viewer;
+#[path = "../../waiting.rs"]
+#[expect(dead_code, reason = "the command blocks through pollster")]
+mod waiting;
 
 use std::process::ExitCode;
 
@@ -53,6 +58,10 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    // A page has no command line. It calls the functions of `viewer/web.rs` instead.
+    if cfg!(target_arch = "wasm32") {
+        return ExitCode::SUCCESS;
+    }
     let cli = Cli::parse();
     #[cfg(target_os = "linux")]
     quieten_mesa();
@@ -88,7 +97,7 @@ fn dispatch(cli: Cli) -> Result<()> {
     };
     match command {
         #[cfg(feature = "viewer")]
-        Command::View(arguments) => viewer::run(&arguments),
+        Command::View(arguments) => viewer::run(arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),

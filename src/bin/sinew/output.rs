@@ -1,4 +1,4 @@
-//! Everything that the command writes: to the terminal, and to files that are replaced whole or not at all.
+//! Everything that the command writes: to the terminal or the page, and to files that are replaced whole or not at all.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -14,6 +14,8 @@ use crate::drafts;
 
 /// Writes a line to standard output. A reader that has gone, as `head` does, is no failure.
 pub fn print(text: impl Display) -> Result<()> {
+    #[cfg(target_arch = "wasm32")]
+    crate::page::print(&text.to_string());
     match writeln!(io::stdout(), "{text}") {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::file("standard output", None, error)),
         _ => Ok(()),
@@ -22,7 +24,20 @@ pub fn print(text: impl Display) -> Result<()> {
 
 /// Writes a line to standard error, where a failure has nowhere to be reported.
 pub fn note(text: impl Display) {
+    #[cfg(target_arch = "wasm32")]
+    crate::page::note(&text.to_string());
     let _ = writeln!(io::stderr(), "{text}");
+}
+
+/// Ends the command, for an error that has no caller to return to.
+pub fn fail(error: &Error) {
+    #[cfg(target_arch = "wasm32")]
+    crate::page::fail(&error.to_string());
+    #[cfg(not(target_arch = "wasm32"))]
+    {
+        note(format_args!("error: {error}"));
+        std::process::exit(1);
+    }
 }
 
 /// Shows each warning once, however often its file is opened.
@@ -39,6 +54,15 @@ pub fn progress(length: u64, message: &'static str) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg:28} {wide_bar} {percent:>3}% {eta:>4}");
     let bar = ProgressBar::new(length).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     bar.with_message(message).with_finish(ProgressFinish::AndClear)
+}
+
+/// Says what a bar is at now, and keeps it moving while that takes long.
+pub fn announce(progress: &ProgressBar, what: &str) {
+    progress.set_message(what.to_owned());
+    #[cfg(not(target_arch = "wasm32"))]
+    progress.enable_steady_tick(std::time::Duration::from_millis(250));
+    #[cfg(target_arch = "wasm32")]
+    crate::page::show_progress(what, progress.position() as usize, progress.length().unwrap_or(0) as usize);
 }
 
 /// A file that is written beside its place, and moved there by [`commit`](Self::commit). Dropped or

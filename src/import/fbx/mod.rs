@@ -1,22 +1,22 @@
 //! FBX, binary and ASCII. `ufbx` parses the file, and the result is laid out as a glTF document, so that both formats
 //! have one reader, with one fit and the same warnings and limits.
 
-#[cfg(feature = "fbx")]
+#[cfg(all(feature = "fbx", not(target_arch = "wasm32")))]
 mod animation;
-#[cfg(feature = "fbx")]
+#[cfg(all(feature = "fbx", not(target_arch = "wasm32")))]
 mod material;
-#[cfg(feature = "fbx")]
+#[cfg(all(feature = "fbx", not(target_arch = "wasm32")))]
 mod mesh;
-#[cfg(feature = "fbx")]
+#[cfg(all(feature = "fbx", not(target_arch = "wasm32")))]
 mod normals;
-#[cfg(feature = "fbx")]
+#[cfg(all(feature = "fbx", not(target_arch = "wasm32")))]
 mod scene;
-#[cfg(feature = "fbx")]
+#[cfg(all(feature = "fbx", not(target_arch = "wasm32")))]
 mod skin;
-#[cfg(feature = "fbx")]
+#[cfg(all(feature = "fbx", not(target_arch = "wasm32")))]
 mod values;
 
-#[cfg(feature = "fbx")]
+#[cfg(all(feature = "fbx", not(target_arch = "wasm32")))]
 pub(super) use scene::convert;
 
 /// An ASCII file's opening comments are shorter than this.
@@ -31,12 +31,15 @@ pub(super) fn is_fbx(bytes: &[u8]) -> bool {
     first.is_some_and(|line| openings.iter().any(|opening| line.starts_with(opening)))
 }
 
-#[cfg(not(feature = "fbx"))]
+#[cfg(any(not(feature = "fbx"), target_arch = "wasm32"))]
 pub(super) fn convert<'a>(
     _bytes: &[u8],
     _path: &std::path::Path,
     _folder: super::gltf::uri::Folder,
 ) -> super::gltf::Parsed<super::gltf::document::Document<'a>> {
-    let cause = "an FBX file needs Sinew's `fbx` feature; turn it on, or export the file as glTF 2.0";
+    let cause = match cfg!(target_arch = "wasm32") {
+        true => "an FBX file cannot be read in a browser; export it as glTF 2.0",
+        false => "an FBX file needs Sinew's `fbx` feature; turn it on, or export the file as glTF 2.0",
+    };
     Err(super::gltf::Fault::new("byte 0", cause))
 }

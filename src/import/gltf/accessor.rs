@@ -45,7 +45,7 @@ impl Document<'_> {
     }
 
     /// Adds an accessor for decoded or converted bytes; `None` if no type has this many `lanes`.
-    #[cfg(any(feature = "draco", feature = "fbx"))]
+    #[cfg(any(feature = "draco", all(feature = "fbx", not(target_arch = "wasm32"))))]
     pub fn push_accessor(&mut self, bytes: Vec<u8>, component: ComponentType, lanes: usize) -> Option<Index<Accessor>> {
         use gltf::json::accessor::Type;
         let shapes = [Type::Scalar, Type::Vec2, Type::Vec3, Type::Vec4, Type::Mat4];

@@ -93,7 +93,7 @@ impl<'a> Document<'a> {
     }
 
     /// Adds decoded or converted bytes as a view of their own.
-    #[cfg(any(feature = "draco", feature = "fbx"))]
+    #[cfg(any(feature = "draco", all(feature = "fbx", not(target_arch = "wasm32"))))]
     pub fn push_view(&mut self, bytes: Cow<'a, [u8]>) -> Index<View> {
         let view = View {
             buffer: Index::new(self.buffers.len() as u32),

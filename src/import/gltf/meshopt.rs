@@ -116,7 +116,37 @@ impl PackedView {
         unreachable!("without the feature, no view is taken for a compressed one")
     }
 
-    #[cfg(feature = "meshopt")]
+    /// The `meshopt` crate's C++ needs a C library, so a browser has a port of it to Rust.
+    #[cfg(all(feature = "meshopt", target_arch = "wasm32"))]
+    fn decode(&self, stream: &[u8]) -> Option<Vec<u8>> {
+        use bytemuck::cast_slice_mut as cast;
+        use optimesh::{indexcodec, vertexcodec, vertexfilter};
+        let (count, stride) = (self.count as usize, self.byte_stride as usize);
+        // Words give every filter its alignment.
+        let mut words = vec![0_u32; (count * stride).div_ceil(4)];
+        let bytes: &mut [u8] = &mut cast(&mut words)[..count * stride];
+        match (self.mode, stride) {
+            (Mode::Triangles, 2) => indexcodec::decode_index_buffer::<u16>(cast(bytes), stream).ok()?,
+            (Mode::Triangles, _) => indexcodec::decode_index_buffer::<u32>(cast(bytes), stream).ok()?,
+            (Mode::Indices, 2) => indexcodec::decode_index_sequence::<u16>(cast(bytes), stream).ok()?,
+            (Mode::Indices, _) => indexcodec::decode_index_sequence::<u32>(cast(bytes), stream).ok()?,
+            (Mode::Attributes, _) => {
+                vertexcodec::decode_vertex_buffer(bytes, count, stride, stream).ok()?;
+                match (self.filter, stride) {
+                    (Filter::None, _) => {}
+                    (Filter::Octahedral, 4) => vertexfilter::decode_filter_oct8(cast(bytes)),
+                    (Filter::Octahedral, _) => vertexfilter::decode_filter_oct16(cast(bytes)),
+                    (Filter::Quaternion, _) => vertexfilter::decode_filter_quat(cast(bytes)),
+                    (Filter::Exponential, _) => vertexfilter::decode_filter_exp(cast(bytes)),
+                    (Filter::Color, 4) => vertexfilter::decode_filter_color8(bytes),
+                    (Filter::Color, _) => vertexfilter::decode_filter_color16(cast(bytes)),
+                }
+            }
+        }
+        Some(bytes.to_vec())
+    }
+
+    #[cfg(all(feature = "meshopt", not(target_arch = "wasm32")))]
     fn decode(&self, stream: &[u8]) -> Option<Vec<u8>> {
         use bytemuck::{cast_slice, cast_slice_mut};
         let count = self.count as usize;
@@ -144,7 +174,7 @@ impl PackedView {
 }
 
 /// The crate takes the stride from a type, so each of the 64 strides needs a call of its own.
-#[cfg(feature = "meshopt")]
+#[cfg(all(feature = "meshopt", not(target_arch = "wasm32")))]
 fn decode_vertices(stream: &[u8], count: usize, words: usize) -> Option<Vec<u32>> {
     /// Arrays of over 32 have no `Default`.
     #[derive(Clone)]

@@ -31,7 +31,7 @@ pub use level::{TriangleMesh, level_from_bytes, load_level};
 pub use model::{Model, clips_from_bytes, load_clips};
 pub use options::ImportOptions;
 
-use super::{MEMORY, fbx};
+use super::{MEMORY, fbx, files};
 use crate::{Error, Result};
 use document::Document;
 use std::path::Path;
@@ -68,11 +68,11 @@ impl From<Error> for Fault {
 /// Parses the file at `path` and hands it to `read`.
 fn with_file<T>(path: &Path, options: &ImportOptions, read: impl FnOnce(&Document) -> Parsed<T>) -> Result<T> {
     let unreadable = |error: std::io::Error| Error::file(path, None, error);
-    let size = path.metadata().map_err(unreadable)?.len();
+    let size = files::size(path).map_err(unreadable)?;
     if size > limits::FILE_BYTES {
         return Err(Fault::over_limit("file", "bytes", size, limits::FILE_BYTES).in_file(path));
     }
-    let bytes = super::bytes::read_file(path, size).map_err(unreadable)?;
+    let bytes = files::read_file(path, size).map_err(unreadable)?;
     let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let folder = Folder { path: Some(parent.into()), allow_outside: options.allow_outside_files };
     parse(&bytes, path, folder).and_then(|document| read(&document)).map_err(|fault| fault.in_file(path))

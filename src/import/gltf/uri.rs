@@ -4,7 +4,7 @@ use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use percent_encoding::percent_decode_str;
 use std::path::{Component, Path, PathBuf};
 
-use crate::import::bytes::read_file;
+use crate::import::files::{read_file, real_path};
 
 /// Where a glTF's relative URIs lead.
 pub(in crate::import) struct Folder {
@@ -55,8 +55,7 @@ impl Folder {
         });
         depth.ok_or_else(outside)?;
         // Links can lead out too.
-        let real =
-            |path: &Path| path.canonicalize().map_err(|error| format!("cannot read {}: {error}", path.display()));
+        let real = |path: &Path| real_path(path).map_err(|error| format!("cannot read {}: {error}", path.display()));
         let target = real(&path)?;
         if target.starts_with(real(folder)?) { Ok(target) } else { Err(outside()) }
     }

@@ -1,12 +1,12 @@
 //! Draws offscreen and waits for the pixels.
 
-use std::sync::mpsc;
+use std::sync::mpsc::{self, TryRecvError};
 
 use wgpu::TextureFormat::{Bgra8Unorm, Bgra8UnormSrgb, Rgba8Unorm, Rgba8UnormSrgb};
 
 use super::{Shot, Stage};
 use crate::render::bindings;
-use crate::{Error, Result};
+use crate::{Error, Result, waiting};
 
 impl Stage {
     /// Draws a shot offscreen and returns its rows from the top, as RGBA bytes in sRGB.
@@ -15,8 +15,16 @@ impl Stage {
     ///
     /// # Errors
     /// As [`draw`](Self::draw), or if the stage's format is not 8-bit RGBA or BGRA, the device cannot hold a picture
-    /// of this size, or the readback fails.
+    /// of this size, or the readback fails. A browser refuses it, and has [`capture_async`](Self::capture_async).
     pub fn capture(&mut self, shot: &Shot<'_>, size: [u32; 2]) -> Result<Vec<u8>> {
+        waiting::blocking("capture", self.capture_async(shot, size))
+    }
+
+    /// [`capture`](Self::capture) for a browser, where nothing may block. Anywhere else the future blocks.
+    ///
+    /// # Errors
+    /// As for [`capture`](Self::capture).
+    pub async fn capture_async(&mut self, shot: &Shot<'_>, size: [u32; 2]) -> Result<Vec<u8>> {
         let is_bgra = match self.format {
             Rgba8Unorm | Rgba8UnormSrgb => false,
             Bgra8Unorm | Bgra8UnormSrgb => true,
@@ -42,8 +50,14 @@ impl Stage {
         let (sender, receiver) = mpsc::channel();
         encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
         self.queue.submit([encoder.finish()]);
-        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(failed)?;
-        receiver.recv().map_err(failed)?.map_err(failed)?;
+        loop {
+            waiting::until_idle(&self.device, &self.queue).await.map_err(failed)?;
+            match receiver.try_recv() {
+                // Another thread that polls the same device is running the callback.
+                Err(TryRecvError::Empty) => std::thread::yield_now(),
+                answer => break answer.map_err(failed)?.map_err(failed)?,
+            }
+        }
 
         let padded = staging.get_mapped_range(..).map_err(failed)?;
         let mut rgba: Vec<u8> =

@@ -7,6 +7,8 @@ use crate::scene::paths::has_extension;
 use crate::{Error, Result};
 
 const LONGEST_SIDE: usize = 2049;
+/// Twice what the largest picture takes without compression, at 8 bytes a pixel.
+const MOST_PICTURE_BYTES: u64 = 16 * (LONGEST_SIDE as u64).pow(2);
 const MOST_TEXT_BYTES: u64 = 64 << 20;
 
 /// The heights row by row, and how many columns there are.
@@ -23,10 +25,9 @@ pub fn read(path: &Path) -> Result<(Vec<f32>, usize)> {
 /// Black is 0 and white is 1.
 fn picture(path: &Path) -> Result<(Vec<f32>, usize)> {
     let fault = |cause: &dyn std::fmt::Display| Error::file(path, None, cause);
-    if !std::fs::metadata(path).map_err(|error| fault(&error))?.is_file() {
-        return Err(fault(&"it is not a regular file"));
-    }
-    let mut reader = image::ImageReader::open(path).map_err(|error| fault(&error))?;
+    let bytes = crate::import::files::read_file(path, MOST_PICTURE_BYTES).map_err(|error| fault(&error))?;
+    let format = image::ImageFormat::from_path(path).map_err(|error| fault(&error))?;
+    let mut reader = image::ImageReader::with_format(std::io::Cursor::new(bytes), format);
     let mut limits = image::Limits::default();
     (limits.max_image_width, limits.max_image_height) = (Some(LONGEST_SIDE as u32), Some(LONGEST_SIDE as u32));
     reader.limits(limits);

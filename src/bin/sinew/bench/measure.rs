@@ -1,12 +1,13 @@
 //! Times one scene at one count on one back end.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use sinew::profile::{Clock, Profile, Stage, Timing};
 use sinew::render::Shot;
 use sinew::scene::Scene;
-use sinew::{Error, Result, render, wgpu};
+use sinew::{Result, render, wgpu};
+use web_time::Instant;
 
 use super::report::{Row, Spread};
 use crate::arguments::Options;
@@ -37,7 +38,7 @@ impl<'a> Bench<'a> {
     }
 
     /// The row, and how long its steps took, which is taken from `time_left`. Nothing, if that ran out first.
-    pub fn measure(
+    pub async fn measure(
         &mut self,
         scene: &Scene,
         kind: BackendKind,
@@ -48,7 +49,7 @@ impl<'a> Bench<'a> {
         let options = Options { gpu_mapping: mapping, ..self.options.clone() };
         let mut session = Session::start(scene, options.settings(scene), gpu)?;
         // The first step spawns, and compiles shaders.
-        session.step()?;
+        session.step_async().await?;
         let (began, warm_up) = (Instant::now(), (scene.steps() * 2 / 5).max(1));
         let (mut waits, mut dispatches) = (Vec::new(), Vec::new());
         for step in 1..scene.steps() {
@@ -59,12 +60,15 @@ impl<'a> Bench<'a> {
             // Profiling has a cost of its own, so every other step goes without.
             let is_profiled = step >= warm_up && step % 2 == 0;
             session.world.set_profiling(is_profiled);
-            let wait = timed(|| session.step())?;
+            let wait = timed(session.step_async()).await?;
             waits.extend((step >= warm_up && !is_profiled).then_some(wait));
             if let Simulation::Gpu(world) = &session.world {
                 dispatches.push(world.dispatches());
             }
             drop(session.world.events());
+            if let Some(canvas) = self.canvas.as_ref().filter(|_| kind == BackendKind::Cpu) {
+                canvas.gpu.yield_to_page().await?;
+            }
         }
         let spent = began.elapsed();
         *time_left = time_left.map(|left| left.saturating_sub(spent));
@@ -73,9 +77,9 @@ impl<'a> Bench<'a> {
         dispatches.sort_unstable();
         row.dispatches = dispatches.get(dispatches.len().saturating_sub(1) / 2).copied();
         row.mapping = gpu.map(|_| mapping.name());
-        row.readback_ms = repeated(false, || timed(|| session.readings().map(drop)))?;
+        row.readback_ms = repeated(false, async || timed(session.readings_async()).await).await?;
         if let Some(canvas) = self.canvas.as_mut().filter(|_| self.drawing_time_left != Some(Duration::ZERO)) {
-            let drawing = timed(|| canvas.time(scene, &mut session, &mut row))?;
+            let drawing = timed(canvas.time(scene, &mut session, &mut row)).await?;
             self.drawing_time_left = self.drawing_time_left.map(|left| left.saturating_sub(drawing));
         }
         Ok(Some((row, spent)))
@@ -130,51 +134,52 @@ impl<'a> Canvas<'a> {
     }
 
     /// Adds the drawing to a row, and the CPU back end's upload. A crowd too large for the device has neither.
-    fn time(&mut self, scene: &Scene, session: &mut Session, row: &mut Row) -> Result<()> {
+    async fn time(&mut self, scene: &Scene, session: &mut Session, row: &mut Row) -> Result<()> {
         let Ok(mut scenery) = Scenery::new(self.gpu, session) else { return Ok(()) };
-        let upload = repeated(false, || {
+        let upload = repeated(false, async || {
             // This makes the picture stale, so that it is posed again.
-            session.world.run(0)?;
-            timed(|| scenery.update(&mut session.world).and_then(|()| finish(self.gpu, None)))
-        })?;
+            session.world.run_async(0).await?;
+            timed(async {
+                scenery.update(&mut session.world)?;
+                self.gpu.finish(None).await
+            })
+            .await
+        })
+        .await?;
         row.upload_ms = row.upload_ms.or(upload);
 
         let mut framing = Framing::new(scene, session);
-        framing.include(session)?;
+        framing.include(session).await?;
         let (meshes, props) = (scenery.meshes(), scenery.props(&session.world));
         let shot = Shot::new(framing.viewpoint(session.time(), PICTURE_SIZE), &meshes).props(&props);
         let shot = shot.floor(scene.settings().floor.map(f64::from));
         let is_warm = std::mem::replace(&mut self.has_drawn, true);
-        row.draw_ms = repeated(is_warm, || {
-            timed(|| {
+        row.draw_ms = repeated(is_warm, async || {
+            timed(async {
                 let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
                 self.stage.draw(&mut encoder, &self.view, &shot)?;
-                finish(self.gpu, Some(encoder.finish()))
+                self.gpu.finish(Some(encoder.finish())).await
             })
-        })?;
+            .await
+        })
+        .await?;
         Ok(())
     }
 }
 
-/// Submits, and waits until the device is idle.
-fn finish(gpu: &Gpu, commands: Option<wgpu::CommandBuffer>) -> Result<()> {
-    gpu.queue.submit(commands);
-    gpu.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(|error| Error::Device(error.to_string()))
-}
-
-fn timed(work: impl FnOnce() -> Result<()>) -> Result<Duration> {
+async fn timed<T>(work: impl Future<Output = Result<T>>) -> Result<Duration> {
     let started = Instant::now();
-    work().map(|()| started.elapsed())
+    work.await.map(drop).map(|()| started.elapsed())
 }
 
 /// The median in ms of up to nine tries, or of fewer if they are slow. Unless it is warm, one more goes first.
-fn repeated(is_warm: bool, mut attempt: impl FnMut() -> Result<Duration>) -> Result<Option<f64>> {
+async fn repeated(is_warm: bool, mut attempt: impl AsyncFnMut() -> Result<Duration>) -> Result<Option<f64>> {
     if !is_warm {
-        attempt()?;
+        attempt().await?;
     }
     let mut times = Vec::new();
     while times.len() < 9 && times.iter().sum::<Duration>() < Duration::from_millis(100) {
-        times.push(attempt()?);
+        times.push(attempt().await?);
     }
     Ok(Spread::of(times).map(|spread| spread.median))
 }

@@ -75,28 +75,42 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if let Some(path) = arguments.plot.as_ref().filter(|path| !has_extension(path, "svg")) {
         return Err(Error::invalid("--plot", format!("{} must end in .svg", path.display())));
     }
-    let &Arguments { backend, gpu_mapping, threads, seconds, sleep, budget, .. } = arguments;
-    let clip = arguments.clip.clone();
-    let sweep = Sweep {
-        scenes: arguments.scenes.clone(),
-        counts: arguments.count.clone(),
-        options: Options { backend, gpu_mapping, threads, count: None, seconds: Some(seconds), clip, no_sleep: !sleep },
-        budget: budget.or(arguments.count.is_empty().then_some(BUDGET)).map(Duration::from_secs_f64),
-    };
+    let sweep = arguments.sweep();
     let plan = sweep.plan()?;
     let plot = arguments.plot.as_deref().map(OutputFile::create).transpose()?;
     // The CPU back end needs the adapter too, to time its upload and drawing.
-    let gpu = BackendKind::adapter(backend.filter(|&backend| backend == BackendKind::Gpu))?;
-    let report = sweep.run(plan, gpu.as_ref())?;
+    let gpu = BackendKind::adapter(arguments.backend.filter(|&backend| backend == BackendKind::Gpu))?;
+    let report = pollster::block_on(sweep.run(plan, gpu.as_ref()))?;
     if let Some(mut file) = plot {
         file.append(plot::svg(&report).as_bytes())?;
         file.commit()?;
     }
-    if arguments.json {
-        let json = serde_json::to_string_pretty(&report).map_err(|error| Error::invalid("report", error.to_string()));
-        return output::print(json?);
+    if arguments.json { output::print(report.to_json()?) } else { output::print(report) }
+}
+
+/// Prints the tables, and returns the JSON.
+#[cfg(all(target_arch = "wasm32", feature = "viewer"))]
+pub async fn run_on_page(arguments: &Arguments, gpu: &Gpu) -> Result<String> {
+    if arguments.plot.is_some() {
+        return Err(Error::invalid("--plot", "a page cannot write files"));
     }
-    output::print(report)
+    let sweep = arguments.sweep();
+    let report = sweep.run(sweep.plan()?, Some(gpu)).await?;
+    output::print(&report)?;
+    report.to_json()
+}
+
+impl Arguments {
+    fn sweep(&self) -> Sweep {
+        let &Self { backend, gpu_mapping, threads, seconds, sleep, budget, .. } = self;
+        let (clip, seconds) = (self.clip.clone(), Some(seconds));
+        Sweep {
+            scenes: self.scenes.clone(),
+            counts: self.count.clone(),
+            options: Options { backend, gpu_mapping, threads, count: None, seconds, clip, no_sleep: !sleep },
+            budget: budget.or(self.count.is_empty().then_some(BUDGET)).map(Duration::from_secs_f64),
+        }
+    }
 }
 
 /// One scene at one count; a scene file has its own.
@@ -147,10 +161,10 @@ impl Sweep {
         wanted.into_iter().map(|(kind, mapping)| Contender { kind, mapping, time_left, costs: costs.clone() }).collect()
     }
 
-    pub fn run(&self, plan: Vec<Job>, gpu: Option<&Gpu>) -> Result<Report> {
+    pub async fn run(&self, plan: Vec<Job>, gpu: Option<&Gpu>) -> Result<Report> {
         let mut contenders = self.contenders(gpu);
         let progress = output::progress((plan.len() * contenders.len()) as u64, "compiling shaders");
-        progress.enable_steady_tick(Duration::from_millis(250));
+        output::announce(&progress, &progress.message());
         let mut bench = Bench::new(gpu, &self.options, self.budget.map(|budget| budget.mul_f64(DRAWING_SHARE)))?;
         let mut report = Report::new(gpu, &self.options);
         for job in &plan {
@@ -159,15 +173,15 @@ impl Sweep {
                 let count = job.count.map_or(String::new(), |count| format!(" x {count}"));
                 let teams = if contender.mapping == Mapping::Team { " with teams" } else { "" };
                 let what = format!("{name}{count} on the {}{teams}", contender.kind.name());
-                progress.set_message(what.clone());
-                self.run_job(job, contender, &what, &mut bench, &mut report)?;
+                output::announce(&progress, &what);
+                self.run_job(job, contender, &what, &mut bench, &mut report).await?;
                 progress.inc(1);
             }
         }
         Ok(report.concluded())
     }
 
-    fn run_job(
+    async fn run_job(
         &self,
         job: &Job,
         contender: &mut Contender,
@@ -180,7 +194,7 @@ impl Sweep {
         let need = Duration::from_secs_f64(2.0 * each * f64::from(job.count.unwrap_or(0)));
         let outcome = match contender.time_left.is_some_and(|left| need >= left) {
             true => Ok(None),
-            false => bench.measure(&self.open(job)?, contender.kind, contender.mapping, &mut contender.time_left),
+            false => bench.measure(&self.open(job)?, contender.kind, contender.mapping, &mut contender.time_left).await,
         };
         match outcome {
             Ok(Some((row, spent))) => {

@@ -107,7 +107,7 @@ impl Report {
         let adapter = |gpu: &Gpu| {
             let info = gpu.adapter.get_info();
             let driver = format!("{} {}", info.driver, info.driver_info).trim().into();
-            Adapter { name: info.name, api: info.backend.to_string(), driver, software: gpu.is_software() }
+            Adapter { name: gpu.name(), api: info.backend.to_string(), driver, software: gpu.is_software() }
         };
         Self {
             version: VERSION,
@@ -145,6 +145,10 @@ impl Report {
             });
         }
         self
+    }
+
+    pub fn to_json(&self) -> sinew::Result<String> {
+        serde_json::to_string_pretty(self).map_err(|error| sinew::Error::invalid("report", error.to_string()))
     }
 
     /// The rows of both mappings, in order.

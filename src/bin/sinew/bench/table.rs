@@ -15,7 +15,11 @@ CPU, posing the palette and sending it. readback: fetching every body. draw: a 1
 impl Display for Report {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         match &self.adapter {
-            Some(adapter) => writeln!(out, "Adapter: {} ({}, {})", adapter.name, adapter.api, adapter.driver)?,
+            Some(adapter) => {
+                // A browser names no driver.
+                let comma = if adapter.driver.is_empty() { "" } else { ", " };
+                writeln!(out, "Adapter: {} ({}{comma}{})", adapter.name, adapter.api, adapter.driver)?;
+            }
             None => writeln!(out, "There is no adapter, so only the CPU is timed. For the GPU, {DRIVER_ADVICE}.")?,
         }
         if self.adapter.as_ref().is_some_and(|adapter| adapter.software) {

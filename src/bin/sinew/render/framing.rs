@@ -34,8 +34,8 @@ impl Framing {
     }
 
     /// Widens the view to hold the ragdolls as they are now.
-    pub fn include(&mut self, session: &mut Session) -> Result<()> {
-        let summaries = session.summaries()?;
+    pub async fn include(&mut self, session: &mut Session) -> Result<()> {
+        let summaries = session.summaries_async().await?;
         if summaries.is_empty() {
             return Ok(());
         }

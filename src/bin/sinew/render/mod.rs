@@ -76,7 +76,7 @@ impl Studio<'_> {
         let progress = output::progress(last, "simulating");
         progress.wrap_iter(0..last).try_for_each(|_| session.step())?;
         let mut framing = Framing::new(self.scene, &session);
-        framing.include(&mut session)?;
+        pollster::block_on(framing.include(&mut session))?;
 
         let mut scenery = Scenery::new(self.gpu, &mut session)?;
         scenery.update(&mut session.world)?;
@@ -114,7 +114,7 @@ impl Studio<'_> {
             for look in progress.wrap_iter(0..=LOOKS) {
                 let due = first + last.saturating_sub(first) * look / LOOKS;
                 (session.world.steps()..due).try_for_each(|_| session.step())?;
-                framing.include(&mut session)?;
+                pollster::block_on(framing.include(&mut session))?;
             }
         }
         Ok(framing)

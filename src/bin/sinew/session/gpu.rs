@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use sinew::{Error, GpuWorld, Result, Settings, wgpu};
 
-use crate::output;
+use crate::{output, waiting};
 
 /// What to do about a machine that has no adapter.
 pub const DRIVER_ADVICE: &str = if cfg!(target_os = "linux") {
@@ -37,32 +37,31 @@ impl Gpu {
 
     /// The best adapter, for work without a window.
     pub fn headless() -> Result<Self> {
-        Self::open(&Self::instance(), None)
+        pollster::block_on(Self::open(&Self::instance(), None))
     }
 
     /// The fastest adapter that can draw to `surface`, or the first whose name holds `WGPU_ADAPTER_NAME`.
-    pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self> {
+    pub async fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self> {
         if let Ok(wanted) = std::env::var("WGPU_ADAPTER_NAME") {
             let is_wanted = |adapter: &wgpu::Adapter| {
                 adapter.get_info().name.to_lowercase().contains(&wanted.to_lowercase())
                     && surface.is_none_or(|surface| adapter.is_surface_supported(surface))
             };
-            let adapter =
-                pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all())).into_iter().find(is_wanted);
+            let adapter = instance.enumerate_adapters(wgpu::Backends::all()).await.into_iter().find(is_wanted);
             let unknown = || Error::Device(format!("no adapter matches WGPU_ADAPTER_NAME={wanted}; see `sinew check`"));
-            return Self::on(adapter.ok_or_else(unknown)?);
+            return Self::on(adapter.ok_or_else(unknown)?).await;
         }
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
             compatible_surface: surface,
             ..Default::default()
         };
-        let adapter = pollster::block_on(instance.request_adapter(&options));
-        Self::on(adapter.map_err(|_| Error::Device(format!("there is no adapter; {DRIVER_ADVICE}")))?)
+        let adapter = instance.request_adapter(&options).await;
+        Self::on(adapter.map_err(|_| Error::Device(format!("there is no adapter; {DRIVER_ADVICE}")))?).await
     }
 
     /// The device has the largest buffers that the adapter allows, so any crowd that can fit does.
-    fn on(adapter: wgpu::Adapter) -> Result<Self> {
+    async fn on(adapter: wgpu::Adapter) -> Result<Self> {
         let most = adapter.limits();
         let limits = wgpu::Limits {
             max_storage_buffer_binding_size: most.max_storage_buffer_binding_size,
@@ -75,13 +74,15 @@ impl Gpu {
             required_limits: limits,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+        let (device, queue) = adapter
+            .request_device(&descriptor)
+            .await
             .map_err(|error| Error::Device(format!("{}: {error}", adapter.get_info().name)))?;
         // wgpu's own handler panics, as when memory runs out.
-        device.on_uncaptured_error(Arc::new(|error| {
-            output::note(format_args!("error: {}", Error::Device(error.to_string())));
-            std::process::exit(1);
-        }));
+        device.on_uncaptured_error(Arc::new(|error| output::fail(&Error::Device(error.to_string()))));
+        // A browser raises no error for a lost device, and the picture would just stand still.
+        #[cfg(target_arch = "wasm32")]
+        device.set_device_lost_callback(|_, cause| output::fail(&Error::Device(format!("it was lost ({cause})"))));
         Ok(Self { adapter, device, queue, kernels: OnceCell::new() })
     }
 
@@ -94,8 +95,25 @@ impl Gpu {
         self.kernels.get_or_init(|| first).sibling(settings)
     }
 
+    /// Submits, and waits until the device is idle.
+    pub async fn finish(&self, commands: Option<wgpu::CommandBuffer>) -> Result<()> {
+        self.queue.submit(commands);
+        waiting::until_idle(&self.device, &self.queue).await
+    }
+
+    /// In a browser, lets the page draw and answer between the steps of long work on the CPU.
+    pub async fn yield_to_page(&self) -> Result<()> {
+        if cfg!(target_arch = "wasm32") { self.finish(None).await } else { Ok(()) }
+    }
+
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn name(&self) -> String {
         self.adapter.get_info().name
+    }
+
+    #[cfg(target_arch = "wasm32")]
+    pub fn name(&self) -> String {
+        crate::page::adapter_name()
     }
 
     /// Whether it runs on the CPU, so that its timings say nothing about a GPU.

@@ -103,6 +103,14 @@ impl Simulation {
         }
     }
 
+    /// The same in a form that a browser allows.
+    pub async fn run_async(&mut self, steps: u32) -> Result<()> {
+        match self {
+            Self::Gpu(world) => world.run_async(steps).await,
+            Self::Cpu(world) => world.run(steps),
+        }
+    }
+
     pub fn set_profiling(&mut self, on: bool) {
         match self {
             Self::Gpu(world) => world.set_profiling(on),
@@ -148,8 +156,12 @@ impl Session {
 
     /// Applies the events that are due, takes one step, and waits for it.
     pub fn step(&mut self) -> Result<()> {
+        pollster::block_on(self.step_async())
+    }
+
+    pub async fn step_async(&mut self) -> Result<()> {
         self.performance.before_step(&mut self.world)?;
-        self.world.run(1)
+        self.world.run_async(1).await
     }
 
     /// The seconds simulated so far.
@@ -159,25 +171,33 @@ impl Session {
 
     /// Waits for every ragdoll's summary.
     pub fn summaries(&mut self) -> Result<Vec<Summary>> {
+        pollster::block_on(self.summaries_async())
+    }
+
+    pub async fn summaries_async(&mut self) -> Result<Vec<Summary>> {
         let readback = self.world.read_summaries()?;
-        self.wait_for(&readback)
+        self.wait_for(&readback).await
     }
 
     /// Waits for the bodies of every ragdoll that is left, in spawn order.
     pub fn readings(&mut self) -> Result<Vec<RagdollReading>> {
+        pollster::block_on(self.readings_async())
+    }
+
+    pub async fn readings_async(&mut self) -> Result<Vec<RagdollReading>> {
         /// Even with 64 bodies each, this many fit one readback.
         const PER_READBACK: usize = 2048;
         let left: Vec<_> = self.performance.ragdolls().iter().copied().filter(|&id| self.world.contains(id)).collect();
         let mut readings = Vec::with_capacity(left.len());
         for some in left.chunks(PER_READBACK) {
             let readback = self.world.read_ragdolls(some)?;
-            readings.extend(self.wait_for(&readback)?);
+            readings.extend(self.wait_for(&readback).await?);
         }
         Ok(readings)
     }
 
-    fn wait_for<T>(&mut self, readback: &Readback<T>) -> Result<T> {
-        self.world.run(0)?;
+    pub async fn wait_for<T>(&mut self, readback: &Readback<T>) -> Result<T> {
+        self.world.run_async(0).await?;
         readback.take().ok_or_else(|| Error::Device("a readback did not arrive".into()))
     }
 }

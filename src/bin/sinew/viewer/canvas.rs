@@ -56,6 +56,15 @@ impl Canvas {
         [self.configuration.width, self.configuration.height]
     }
 
+    /// A window may change size again meanwhile. That is an error to wgpu, and to us a frame to skip. A page's canvas
+    /// takes any size, and could not be waited for.
+    fn configure(&self, surface: &wgpu::Surface<'_>) -> bool {
+        let may_fail = !cfg!(target_arch = "wasm32");
+        let scope = may_fail.then(|| self.device.push_error_scope(wgpu::ErrorFilter::Validation));
+        surface.configure(&self.device, &self.configuration);
+        scope.is_none_or(|scope| pollster::block_on(scope.pop()).is_none())
+    }
+
     /// The image to draw into, or none while the window cannot show one.
     pub fn next_image(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
         let largest = self.device.limits().max_texture_dimension_2d;
@@ -66,10 +75,7 @@ impl Canvas {
         let surface = self.surface.take().map_or_else(|| create_surface(&self.instance, &self.window), Ok)?;
         if !self.is_configured || size != self.size() {
             [self.configuration.width, self.configuration.height] = size;
-            // The window may change size again meanwhile. That is an error to wgpu, and to us a frame to skip.
-            let scope = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
-            surface.configure(&self.device, &self.configuration);
-            self.is_configured = pollster::block_on(scope.pop()).is_none();
+            self.is_configured = self.configure(&surface);
             if !self.is_configured {
                 return Ok(None);
             }

@@ -27,7 +27,11 @@ pub const HELP: [(&str, &str); 19] = [
     ("1 to 6", "mesh and debug drawing"),
     ("PgUp PgDn", "another scene"),
     ("O, or drop a file", "open a scene, character or clip"),
-    ("H, P, Ctrl+Q", "this help, the panel, quit"),
+    if cfg!(target_arch = "wasm32") {
+        ("H, P", "this help, the panel")
+    } else {
+        ("H, P, Ctrl+Q", "this help, the panel, quit")
+    },
 ];
 
 /// Something to do once, at the start of the next frame.
@@ -47,6 +51,9 @@ pub enum Request {
     /// So many places on among the built-in scenes.
     Leaf(isize),
     Clip(String),
+    /// The page wants `check` or `bench`, with these words.
+    #[cfg(target_arch = "wasm32")]
+    Command(Vec<String>),
 }
 
 #[derive(Clone, Copy)]

@@ -42,7 +42,8 @@ impl Input {
 
     pub fn asks_to_quit(&self) -> bool {
         let modifiers = [KeyCode::ControlLeft, KeyCode::ControlRight, KeyCode::SuperLeft, KeyCode::SuperRight];
-        self.held.contains(&KeyCode::KeyQ) && modifiers.iter().any(|key| self.held.contains(key))
+        let is_pressed = self.held.contains(&KeyCode::KeyQ) && modifiers.iter().any(|key| self.held.contains(key));
+        is_pressed && !cfg!(target_arch = "wasm32")
     }
 }
 

@@ -1,5 +1,6 @@
 //! `sinew view`. `docs/viewer.md` describes it.
 
+mod app;
 mod camera;
 mod canvas;
 mod controls;
@@ -12,19 +13,20 @@ mod panel;
 mod play;
 mod requests;
 mod tools;
+#[cfg(target_arch = "wasm32")]
+mod web;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
+use sinew::Result;
 use sinew::render::Stage;
 use sinew::scene::Scene;
-use sinew::{Error, Result};
-use winit::application::ApplicationHandler;
+use web_time::Instant;
 use winit::dpi::LogicalSize;
-use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::window::{Window, WindowId};
+use winit::event_loop::EventLoop;
+use winit::window::Window;
 
+use self::app::{App, no_window};
 use self::camera::Camera;
 use self::canvas::Canvas;
 use self::controls::Controls;
@@ -36,9 +38,6 @@ use self::play::Play;
 use crate::arguments::{self, Options, SceneArguments};
 use crate::output;
 use crate::session::{BackendKind, Gpu};
-
-/// How often a hidden window is tried again.
-const HIDDEN_WAIT: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -52,8 +51,14 @@ pub struct Arguments {
     paused: bool,
 }
 
+impl Arguments {
+    fn size(&self) -> [u32; 2] {
+        self.size.unwrap_or(crate::render::PICTURE_SIZE)
+    }
+}
+
 /// Shows a scene until the window is closed.
-pub fn run(arguments: &Arguments) -> Result<()> {
+pub fn run(arguments: Arguments) -> Result<()> {
     let scene = arguments.scene.open()?;
     show(EventLoop::new().map_err(no_window)?, arguments, scene)
 }
@@ -63,70 +68,15 @@ pub fn demo(options: &Options) -> Option<Result<()>> {
     let events = EventLoop::new().ok().filter(|_| Gpu::headless().is_ok())?;
     let scene = SceneArguments { scene: crate::demo::SCENE.into(), options: options.clone() };
     let arguments = Arguments { scene, size: None, paused: false };
-    Some(arguments.scene.open().and_then(|scene| show(events, &arguments, scene)))
+    Some(arguments.scene.open().and_then(|scene| show(events, arguments, scene)))
 }
 
-fn show(events: EventLoop<()>, arguments: &Arguments, scene: Scene) -> Result<()> {
-    let mut app = App { arguments, scene: Some(scene), viewer: None, outcome: Ok(()) };
+fn show(events: EventLoop<()>, arguments: Arguments, scene: Scene) -> Result<()> {
+    let [width, height] = arguments.size();
+    let window = Window::default_attributes().with_title("Sinew").with_inner_size(LogicalSize::new(width, height));
+    let mut app = App::new(window, arguments, scene);
     events.run_app(&mut app).map_err(no_window)?;
     app.outcome
-}
-
-fn no_window(cause: impl std::fmt::Display) -> Error {
-    // winit puts the place in its own source before the cause.
-    let cause = cause.to_string();
-    let cause =
-        cause.strip_prefix("os error at ").and_then(|rest| rest.split_once(": ")).map_or(&*cause, |parts| parts.1);
-    Error::invalid("display", format!("no window can be opened ({cause}); `sinew render` draws without one"))
-}
-
-struct App<'a> {
-    arguments: &'a Arguments,
-    /// Until there is a window to show it in.
-    scene: Option<Scene>,
-    viewer: Option<Viewer>,
-    outcome: Result<()>,
-}
-
-impl App<'_> {
-    fn finish(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
-        (self.viewer, self.outcome) = (None, outcome);
-        events.exit();
-    }
-}
-
-impl ApplicationHandler for App<'_> {
-    fn resumed(&mut self, events: &ActiveEventLoop) {
-        match self.scene.take().map(|scene| Viewer::new(events, self.arguments, scene)) {
-            Some(Ok(viewer)) => self.viewer = Some(viewer),
-            Some(Err(error)) => self.finish(events, Err(error)),
-            None => {}
-        }
-    }
-
-    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(viewer) = &mut self.viewer else { return };
-        viewer.gui.see(&viewer.canvas.window, &event);
-        let outcome = match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => return self.finish(events, Ok(())),
-            WindowEvent::RedrawRequested => viewer.frame(),
-            _ => viewer.see(&event),
-        };
-        if outcome.is_err() || viewer.input.asks_to_quit() {
-            self.finish(events, outcome);
-        }
-    }
-
-    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        let Some(viewer) = &self.viewer else { return };
-        let due = viewer.last_frame + HIDDEN_WAIT;
-        if viewer.is_hidden && Instant::now() < due {
-            events.set_control_flow(ControlFlow::WaitUntil(due));
-        } else {
-            events.set_control_flow(ControlFlow::Wait);
-            viewer.canvas.window.request_redraw();
-        }
-    }
 }
 
 struct Viewer {
@@ -149,14 +99,10 @@ struct Viewer {
 }
 
 impl Viewer {
-    fn new(events: &ActiveEventLoop, arguments: &Arguments, scene: Scene) -> Result<Self> {
-        let size @ [width, height] = arguments.size.unwrap_or(crate::render::PICTURE_SIZE);
-        let attributes =
-            Window::default_attributes().with_title("Sinew").with_inner_size(LogicalSize::new(width, height));
-        let window = Arc::new(events.create_window(attributes).map_err(no_window)?);
+    async fn new(window: Arc<Window>, arguments: Arguments, scene: Scene) -> Result<Self> {
         let instance = Gpu::instance();
         let surface = canvas::create_surface(&instance, &window)?;
-        let gpu = Gpu::open(&instance, Some(&surface))?;
+        let gpu = Gpu::open(&instance, Some(&surface)).await?;
         let canvas = Canvas::new(window, instance, surface, &gpu.adapter, &gpu.device)?;
 
         let options = &arguments.scene.options;
@@ -167,7 +113,7 @@ impl Viewer {
         output::print(format_args!("simulating on {}, drawing on {}", play.session.label, gpu.label()))?;
         Ok(Self {
             arguments: arguments.scene.clone(),
-            camera: requests::frame(&mut play, size)?,
+            camera: requests::frame(&mut play, arguments.size()).await?,
             play,
             controls,
             input: Input::default(),
@@ -185,10 +131,6 @@ impl Viewer {
 
     fn frame(&mut self) -> Result<()> {
         let frame_seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f32();
-        for request in std::mem::take(&mut self.controls.requests) {
-            self.controls.complaint = self.carry_out(request).err().map(|error| error.to_string());
-            self.controls.complaint.iter().for_each(|complaint| output::note(format_args!("error: {complaint}")));
-        }
         let image = self.canvas.next_image()?;
         self.is_hidden = image.is_none();
         let Some(image) = image else { return Ok(()) };
@@ -246,6 +188,8 @@ impl Viewer {
         };
         if title != self.title {
             self.canvas.window.set_title(&title);
+            #[cfg(target_arch = "wasm32")]
+            crate::page::show_title(&title);
             self.title = title;
         }
     }

@@ -3,7 +3,7 @@
 use sinew::profile::Stage as StepStage;
 use sinew::render::{Model, Shot, Stage, Viewpoint};
 use sinew::scene::Scene;
-use sinew::{Error, RagdollId, Result, Settings, wgpu};
+use sinew::{RagdollId, Result, Settings, wgpu};
 
 use super::controls::{Controls, Layer};
 use super::graph::Graph;
@@ -44,11 +44,10 @@ impl Play {
     }
 
     /// Carries the run over to the other back end as it stands. Handles survive a snapshot, so the scene goes on.
-    pub fn switch_to(&mut self, gpu: &Gpu, backend: BackendKind) -> Result<()> {
+    pub async fn switch_to(&mut self, gpu: &Gpu, backend: BackendKind) -> Result<()> {
         self.let_go();
         let snapshot = self.session.world.save_snapshot()?;
-        self.session.world.run(0)?;
-        let snapshot = snapshot.take().ok_or_else(|| Error::Device("the snapshot did not arrive".into()))?;
+        let snapshot = self.session.wait_for(&snapshot).await?;
         let mut next = Self::start(gpu, self.scene.clone(), self.session.world.settings().clone(), backend)?;
         next.session.world.restore_snapshot(&snapshot)?;
         next.session.performance = self.session.performance.clone();
@@ -110,10 +109,11 @@ impl Play {
         world.events().for_each(drop);
 
         for timing in world.take_profile().timings.iter().filter(|timing| timing.steps() > 0) {
-            let per_step = |stage: &StepStage| {
-                Some((stage.name(), timing.stage(*stage)?.as_secs_f32() * 1e3 / timing.steps() as f32))
-            };
-            self.graph.push(StepStage::ALL.iter().filter_map(per_step));
+            let stages = StepStage::ALL.iter().filter_map(|&stage| Some((stage.name(), timing.stage(stage)?)));
+            // A frame of very many passes is timed as a whole.
+            let whole = timing.stage(StepStage::Sweep).is_none().then_some(("unsplit", timing.total()));
+            let per_step = |time: std::time::Duration| time.as_secs_f32() * 1e3 / timing.steps() as f32;
+            self.graph.push(stages.chain(whole).map(|(name, time)| (name, per_step(time))));
         }
         Ok(())
     }
