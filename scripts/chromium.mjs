@@ -27,6 +27,20 @@ const CONTRAST = 40;
 const LEAST_CROWD_PIXELS = 3000;
 const LEAST_MOVED_PIXELS = 200;
 
+// What `check` leaves out: colliders, particle ragdolls, an explosion, and a character that is compressed with meshopt.
+const SCENE = `
+camera = { position = [0, 3, 7] }
+collider = [
+  { shape = "heightfield", file = "ground.png", spacing = 3, height = 0.3 },
+  { shape = "box", half_extents = [0.5, 0.3, 0.5], position = [-1.5, 0.3, 0] },
+]
+ragdoll = [
+  { state = "limp", position = [-1.5, 0.7, 0], tint = "#ff8060" },
+  { rig = "particle-humanoid", position = [0, 0.3, 0], tint = "#60b0ff" },
+  { rig = "zombie_meshopt.glb", height = 1.8, position = [1.5, 0.3, 0] },
+]
+event = [{ at = 0.05, action = "explode", position = [0, 0, 2], radius = 6, impulse = 400 }]`;
+
 const browser = await chromium.launch({ executablePath, args: SOFTWARE_WEBGPU });
 const context = await browser.newContext({ viewport: VIEWPORT, permissions: ['clipboard-read', 'clipboard-write'] });
 context.setDefaultTimeout(PATIENCE_MS);
@@ -65,7 +79,8 @@ async function photograph(name) {
   return Array.from({ length: data.length / 4 }, pixel).filter(({ y }) => y >= top);
 }
 
-const differing = (a, b) => a.filter(({ rgb }, at) => rgb.some((level, k) => Math.abs(level - b[at].rgb[k]) > CONTRAST));
+const differ = (a, b) => a.rgb.some((level, channel) => Math.abs(level - b.rgb[channel]) > CONTRAST);
+const differing = (a, b) => a.filter((pixel, at) => differ(pixel, b[at]));
 const isColoured = ({ rgb }) => Math.max(...rgb) - Math.min(...rgb) > CONTRAST;
 
 // The pixels that go when the meshes are hidden.
@@ -150,7 +165,7 @@ try {
     const { x, y } = broadest(crowd);
     left = await replay('left-alone');
     const shot = await replay('shot', () => page.mouse.click(x, y).then(() => frames(8)));
-    // The shot's own trace is drawn too, so only what was a ragdoll counts.
+    // Only coloured pixels count, so that a ragdoll must have moved.
     const moved = differing(left, shot).filter(isColoured).length;
     assert(moved > LEAST_MOVED_PIXELS, `a click at ${x}, ${y} moved only ${moved} pixels`);
     assert.equal(differing(left, await replay('left-alone-again')).length, 0);
@@ -207,6 +222,22 @@ try {
     await drop(...readdirSync(folder).map((name) => join(folder, name)));
     await titled('RiggedFigure, 100 on the GPU, paused at step 0');
     return `${(await crowdPixels('dropped-together')).length} pixels`;
+  });
+
+  await trial('a dropped scene looks the same on the GPU and the CPU', async () => {
+    const ground = new PNG({ width: 3, height: 3 });
+    ground.data.forEach((_, at) => (ground.data[at] = at % 4 === 3 || at < 12 ? 255 : 64));
+    writeFileSync(join(pictures, 'ground.png'), PNG.sync.write(ground));
+    writeFileSync(join(pictures, 'yard.toml'), SCENE);
+    await drop(join(pictures, 'ground.png'), join(pictures, 'yard.toml'), join(corpus, 'formats/zombie_meshopt.glb'));
+    await titled('yard, 3 on the GPU, paused at step 0');
+    const start = await photograph('yard');
+    const onGpu = await replay('yard-gpu');
+    await press('KeyX');
+    await titled(`on the CPU, paused at step ${STEPS}`);
+    const [moved, apart] = [start, await replay('yard-cpu')].map((other) => differing(onGpu, other).length);
+    assert(moved > LEAST_CROWD_PIXELS && apart < LEAST_MOVED_PIXELS, `${moved} pixels moved, and ${apart} differ`);
+    return `${moved} pixels moved, and ${apart} differ`;
   });
 } finally {
   await browser.close();
