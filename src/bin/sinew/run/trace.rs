@@ -187,7 +187,7 @@ impl Trace {
             ids.extend(session.world.pieces(ids[index])?.map(|(_, piece)| piece));
         }
         // Pieces come after their ragdolls, and fill in the bodies that those lack.
-        for RagdollReading { summary, bodies, .. } in session.readings_of(&ids)? {
+        for RagdollReading { summary, bodies, .. } in pollster::block_on(session.readings_of(&ids))? {
             match self.subject(summary.ragdoll, &session.world) {
                 Some(Subject::Ragdoll(index)) => {
                     let (state, all) = (state_name(summary.state), bodies.iter().map(motion).collect());
