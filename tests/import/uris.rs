@@ -86,3 +86,26 @@ fn bytes_have_no_folder() {
     let options = ImportOptions::default().allow_outside_files(true);
     assert_says(Model::from_bytes(&File::triangle().gltf(Some(&uri)), &options).unwrap_err(), &["needs a folder"]);
 }
+
+#[test]
+fn a_file_in_memory_takes_its_linked_files_from_the_host() {
+    let (triangle, options) = (File::triangle(), ImportOptions::default());
+    let text = triangle.gltf(Some("data\\a%20b.bin"));
+    assert_eq!(options.linked_files(&text).unwrap(), ["data/a b.bin"]);
+    assert_says(Model::from_bytes(&text, &options).unwrap_err(), &["buffers[0]", "needs a folder"]);
+    let given = |bytes: &[u8]| Model::from_bytes(&text, &options.clone().linked_file("data/a b.bin", bytes.into()));
+    assert_eq!(given(&triangle.binary).unwrap().mesh, triangle.model().unwrap().mesh);
+    assert_says(given(&triangle.binary[..4]).unwrap_err(), &["buffers[0]", "truncated"]);
+}
+
+#[test]
+fn only_the_linked_files_that_may_be_read_are_listed() {
+    let (mut file, options) = (File::triangle(), ImportOptions::default());
+    for uri in ["skin.png", "skin.png", "../up.png", "/root.png", "https://example.invalid/a.png", "data:,x"] {
+        file.push("images", json!({"uri": uri}));
+    }
+    assert_eq!(options.linked_files(&file.glb()).unwrap(), ["skin.png"]);
+    assert_says(options.linked_files(b"nonsense").unwrap_err(), &["not a glTF"]);
+    let trusting = options.allow_outside_files(true);
+    assert_eq!(trusting.linked_files(&file.gltf(None)).unwrap(), ["../up.png", "/root.png", "skin.png"]);
+}

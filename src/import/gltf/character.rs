@@ -31,13 +31,14 @@ impl Character {
         other.unwrap_or_else(|| with_file(path.as_ref(), options, |document| read(document, options)))
     }
 
-    /// [`load_with`](Self::load_with) for a glTF or FBX file in memory. Its buffers must be embedded.
+    /// [`load_with`](Self::load_with) for a glTF or FBX file in memory. Its buffers must be embedded, or
+    /// [given](ImportOptions::linked_file).
     ///
     /// # Errors
     /// As for [`load_with`](Self::load_with).
     pub fn from_bytes(bytes: &[u8], options: &ImportOptions) -> Result<Self> {
         options.fit.check()?;
-        with_bytes(bytes, |document| read(document, options))
+        with_bytes(bytes, options, |document| read(document, options))
     }
 }
 

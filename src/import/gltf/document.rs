@@ -31,7 +31,7 @@ impl<'a> Document<'a> {
     }
 
     pub fn parse(bytes: &'a [u8], folder: Folder) -> Parsed<Self> {
-        let (text, mut binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
+        let (text, mut binary) = chunks(bytes)?;
         let (root, mut warnings) = json::parse(text)?;
         warnings.extend(extensions::unread(&root));
         let mut total = 0u64;
@@ -128,8 +128,11 @@ pub(super) fn item<'a, T>(list: &'a [T], index: usize, name: &str) -> Parsed<&'a
     list.get(index).ok_or_else(|| Fault::new(format!("{name}[{index}]"), cause()))
 }
 
-/// The JSON and binary chunks of a GLB.
-fn chunks(bytes: &[u8]) -> Parsed<(&[u8], Option<&[u8]>)> {
+/// The JSON and binary chunks of a GLB. Any other file is all JSON.
+pub(super) fn chunks(bytes: &[u8]) -> Parsed<(&[u8], Option<&[u8]>)> {
+    if !bytes.starts_with(b"glTF") {
+        return Ok((bytes, None));
+    }
     let truncated = |needed: usize| {
         Fault::new(format!("byte {}", bytes.len()), format!("the file is truncated: {needed} bytes were expected"))
     };

@@ -33,7 +33,7 @@ pub fn load_level(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Tri
 /// # Errors
 /// As for [`load_level`].
 pub fn level_from_bytes(bytes: &[u8], options: &ImportOptions) -> Result<TriangleMesh> {
-    with_bytes(bytes, |document| read(document, options))
+    with_bytes(bytes, options, |document| read(document, options))
 }
 
 fn read(document: &Document, options: &ImportOptions) -> Parsed<TriangleMesh> {

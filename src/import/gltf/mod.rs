@@ -12,6 +12,7 @@ mod instancing;
 mod json;
 mod level;
 pub(super) mod limits;
+mod linked;
 mod material;
 mod meshopt;
 mod model;
@@ -74,17 +75,17 @@ fn with_file<T>(path: &Path, options: &ImportOptions, read: impl FnOnce(&Documen
     }
     let bytes = super::bytes::read_file(path, size).map_err(unreadable)?;
     let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let folder = Folder { path: Some(parent.into()), allow_outside: options.allow_outside_files };
+    let folder = Folder::new(Some(parent.into()), options);
     parse(&bytes, path, folder).and_then(|document| read(&document)).map_err(|fault| fault.in_file(path))
 }
 
 /// Parses a file that is already in memory, and so has no folder, and hands it to `read`.
-fn with_bytes<T>(bytes: &[u8], read: impl FnOnce(&Document) -> Parsed<T>) -> Result<T> {
+fn with_bytes<T>(bytes: &[u8], options: &ImportOptions, read: impl FnOnce(&Document) -> Parsed<T>) -> Result<T> {
     let path = Path::new(MEMORY);
     if bytes.len() as u64 > limits::FILE_BYTES {
         return Err(Fault::over_limit("file", "bytes", bytes.len() as u64, limits::FILE_BYTES).in_file(path));
     }
-    let document = parse(bytes, path, Folder { path: None, allow_outside: false });
+    let document = parse(bytes, path, Folder::new(None, options));
     document.and_then(|document| read(&document)).map_err(|fault| fault.in_file(path))
 }
 

@@ -40,12 +40,12 @@ impl Model {
         with_file(path.as_ref(), options, |document| Self::read(document, options))
     }
 
-    /// Reads a file from memory. Its buffers must be embedded.
+    /// Reads a file from memory. Its buffers must be embedded, or [given](ImportOptions::linked_file).
     ///
     /// # Errors
     /// As for [`load`](Self::load).
     pub fn from_bytes(bytes: &[u8], options: &ImportOptions) -> Result<Self> {
-        with_bytes(bytes, |document| Self::read(document, options))
+        with_bytes(bytes, options, |document| Self::read(document, options))
     }
 
     fn read(document: &Document, options: &ImportOptions) -> Parsed<Self> {
@@ -76,7 +76,7 @@ pub fn load_clips(path: impl AsRef<Path>, options: &ImportOptions) -> Result<(Sk
 /// # Errors
 /// As for [`load_clips`].
 pub fn clips_from_bytes(bytes: &[u8]) -> Result<(Skeleton, Vec<Clip>)> {
-    with_bytes(bytes, read_clips)
+    with_bytes(bytes, &ImportOptions::default(), read_clips)
 }
 
 fn read_clips(document: &Document) -> Parsed<(Skeleton, Vec<Clip>)> {

@@ -1,5 +1,6 @@
 //! What a caller may choose about an import.
 
+use super::linked::LinkedFiles;
 use crate::FitOptions;
 
 /// Choices for loading a glTF or FBX file. The defaults suit most files.
@@ -17,6 +18,7 @@ pub struct ImportOptions {
     pub(crate) fit: FitOptions,
     pub(crate) meshes: Option<Vec<String>>,
     pub(crate) allow_outside_files: bool,
+    pub(crate) linked: LinkedFiles,
 }
 
 impl ImportOptions {
