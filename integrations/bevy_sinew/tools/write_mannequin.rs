@@ -111,6 +111,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         materials.push(json!({"pbrMetallicRoughness": finish}));
     }
     let inverse_binds = data.add(F32, joints.iter().map(|joint| Mat4::from(joint.inverse_bind).to_cols_array()));
+    let bones: Vec<usize> = joints.iter().map(|joint| joint.bone).collect();
     let animations = CLIPS.iter().map(|name| Ok(data.animation(character.clip(name)?, skeleton)));
     let document = json!({
         "asset": {"version": "2.0", "generator": "Sinew"},
@@ -119,7 +120,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         "nodes": nodes(skeleton),
         "meshes": [{"primitives": primitives}],
         "materials": materials,
-        "skins": [{"joints": Vec::from_iter(joints.iter().map(|joint| joint.bone)), "inverseBindMatrices": inverse_binds}],
+        "skins": [{"joints": bones, "inverseBindMatrices": inverse_binds}],
         "animations": animations.collect::<sinew::Result<Vec<Value>>>()?,
         "accessors": data.accessors,
         "bufferViews": data.views,

@@ -13,8 +13,8 @@ use crate::{Simulated, SinewSystems, ragdoll};
 /// scene and the character from the same file.
 ///
 /// Whatever pose the scene's joints have after Bevy's animation is the ragdoll's target. The joints are then given the
-/// simulated pose, which is usually two frames old. While the hero [is down](HeroStatus::is_down), or has not been moved
-/// for a quarter of a second, the plugin keeps its `Transform` at its root.
+/// simulated pose, which is usually two frames old. While the hero [is down](HeroStatus::is_down), or has not been
+/// moved for a quarter of a second, the plugin keeps its `Transform` at its root.
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct Hero;
 

@@ -55,13 +55,15 @@ fn draw_calls_do_not_grow_with_the_crowd() {
             game.spawn((Ragdoll::new(mannequin.clone()), Playing::new("idle"), tint, place));
         }
         game.wait_for_ragdolls();
+        if count == 64 {
+            // The pool has grown, and the first ragdolls are still drawn from it.
+            game.run(0.1);
+            check_picture(&mut game, "crowd_grown", 9.0);
+        }
         game.draws()
     });
     println!("draw calls: {without} without ragdolls, and {draws:?} with 4, 64 and 1,024");
     assert!(draws[0] > without && draws == [draws[0]; 3]);
-    // The pool has grown twice, and the first ragdolls are still drawn from it.
-    game.run(0.1);
-    check_picture(&mut game, "crowd_grown", 9.0);
 }
 
 const MOTION_SHADER: Handle<Shader> = uuid_handle!("0d7a1c52-7d0e-4a0a-8f57-0f3f0a6b8c11");

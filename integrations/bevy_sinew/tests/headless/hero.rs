@@ -1,10 +1,12 @@
 //! Heroes follow Bevy's animation, fall and get up.
 
+use std::collections::BTreeSet;
+
 use bevy::prelude::*;
 use bevy_sinew::CharacterSettings;
 use bevy_sinew::prelude::*;
 
-use crate::game::{Game, corpus, point, stage};
+use crate::game::{FRAME_SECONDS, Game, corpus, point, stage};
 use crate::hero_example;
 use crate::picture::check_picture;
 
@@ -47,7 +49,7 @@ fn scene(game: &mut Game, file: &str) -> WorldAssetRoot {
     WorldAssetRoot(game.assets().load(GltfAssetLabel::Scene(0).from_asset(file.to_owned())))
 }
 
-/// Over a second: how far the hero's joint strays from where Bevy alone had it up to three frames before, and how far
+/// Over a second: how far the hero's joint strays from where Bevy alone had it up to four frames before, and how far
 /// that moves.
 fn stray_and_swing(game: &mut Game, [hero, twin]: [Entity; 2], name: &str) -> (f32, f32) {
     let (mut path, mut stray) = (Vec::new(), 0.0_f32);
@@ -109,6 +111,24 @@ fn the_example_follows_its_animation_falls_when_hit_and_gets_up() {
     check_walk(&mut game);
     check_picture(&mut game, "hero_up_again", 30.0);
     assert_eq!(game.get::<HeroStatus>(hero).summary.state, RagdollState::Animated);
+}
+
+#[test]
+fn a_hero_is_at_most_three_frames_late() {
+    let mut game = Game::new(());
+    let falling = Ragdoll::new(game.assets().load("mannequin.glb")).state(RagdollState::Limp);
+    let scene = scene(&mut game, "mannequin.glb");
+    let hero = game.spawn((scene, falling, Hero, Transform::from_xyz(0.0, 100.0, 0.0)));
+    game.wait_for_ragdolls();
+    game.run(0.1);
+    let mut delays = Vec::new();
+    game.run_until(1.0, |game| {
+        let shown = game.get::<HeroStatus>(hero).summary.simulated_time as f32 / FRAME_SECONDS;
+        delays.push(game.sinew().steps() - shown.round() as u64);
+        false
+    });
+    println!("frames late: {:?}", BTreeSet::from_iter(&delays));
+    assert!(delays.iter().all(|delay| (1..=3).contains(delay)), "{delays:?}");
 }
 
 #[derive(Component)]
