@@ -1,4 +1,4 @@
-// The only functions that reach a buffer. `src/cpu/lanes.rs` has one of the same name for each.
+// The only functions that reach a buffer, and `whole_difference`. `src/cpu/lanes.rs` has one of the same name for each.
 //
 // Rows are kept as integers so that no driver flushes or rewrites the bits of a word that is no float.
 
@@ -86,6 +86,10 @@ fn enlist(ragdoll: u32, list: u32, is_crowded: bool) {
 }
 
 fn lane_index() -> u32 { return lane; }
+
+// `to - start`, for points in whole metres. DXC and Metal reorder sums of floats, and would round away the fraction
+// that is added next. They cannot reorder across integers.
+fn whole_difference(to: vec3f, start: vec3f) -> vec3f { return vec3f(vec3i(to) - vec3i(start)); }
 
 fn table_row(at: i32) -> vec4u { return table[at]; }
 fn table_indices(at: i32) -> vec4i { return bitcast<vec4i>(table[at]); }

@@ -86,8 +86,8 @@ fn sinew_give(slot: u32, given: u32, withdrawn: u32) {
 // As `Order::move_root`, to `origin + position`. The origin may be zero, or any whole metres.
 fn sinew_move_root(slot: u32, origin: vec3f, position: vec3f, rotation: vec4f) {
     sinew_orders[slot].rotation = rotation;
-    sinew_orders[slot].origin = origin;
-    sinew_orders[slot].motion = position;
+    sinew_orders[slot].origin = floor(origin);
+    sinew_orders[slot].motion = position + fract(origin);
     sinew_give(slot, 1u, 2u);
 }
 

@@ -45,7 +45,7 @@ fn layers_meet(a: u32, b: u32) -> bool {
 
 // A point in the world, from its whole metres and the rest, relative to an origin.
 fn from_origin(origin: vec3f, whole: vec3f, part: vec3f) -> vec3f {
-    return (whole - origin) + part;
+    return whole_difference(whole, origin) + part;
 }
 
 fn curved(curve: u32, progress: f32) -> f32 {

@@ -102,6 +102,12 @@ impl<S: Simd> Lanes<'_, S> {
         Words(S::u32s::from_fn(self.simd, |lane| self.far.first_lane + lane as u32))
     }
 
+    /// Rust keeps the order of a sum, so floats do here.
+    #[inline(always)]
+    pub fn whole_difference(self, _on: Mask<S>, to: [Floats<S>; 3], start: [Floats<S>; 3]) -> [Floats<S>; 3] {
+        [to[0].minus(start[0]), to[1].minus(start[1]), to[2].minus(start[2])]
+    }
+
     #[inline(always)]
     pub fn own_proportions(self, _on: Mask<S>) -> [Floats<S>; 3] {
         [Floats(self.far.proportions[0]), Floats(self.far.proportions[1]), Floats(self.far.proportions[2])]

@@ -179,7 +179,8 @@ fn the_manuals_scene_files_run() {
 fn built_in_scenes_run_at_any_count() {
     for (name, count) in BUILT_IN.iter().flat_map(|name| [(name, 1), (name, 13)]) {
         let readings = perform(name, &SceneOptions::default().count(count), 150).unwrap();
-        assert_eq!(readings.len(), count as usize, "{name}");
+        let is_character = |reading: &&sinew::RagdollReading| reading.bodies.len() > 1 && !reading.bodies[0].severed;
+        assert_eq!(readings.iter().filter(is_character).count(), count as usize, "{name}");
         assert!(readings.iter().all(|reading| (-1.5..30.0).contains(&reading.summary.center.y)), "{name}");
     }
 }

@@ -104,7 +104,7 @@ fn top_of(stack: Nearby) -> OtherBody {
     let ragdoll = neighbour(around.slot, (entry >> 6u) - 1u).x;
     let at = chosen_body_state(ragdoll, entry & 63u);
     let motion = load_motion(at);
-    let offset = load_origin(ragdoll).point - around.origin;
+    let offset = whole_difference(load_origin(ragdoll).point, around.origin);
     return OtherBody(ragdoll, at, offset, load_pose(at), motion, fetch_surface(motion.rig_body));
 }
 

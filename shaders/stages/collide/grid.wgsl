@@ -176,7 +176,7 @@ fn search_grid(search: Search, reach: f32, of_newcomers: bool, found: u32) -> u3
         let other = atomic_word(slot_word(slot, SLOT_RAGDOLL));
         let other_origin = load_origin(other);
         let other_bounds = load_bounds(other);
-        let between = (other_origin.point - search.origin.point) + (other_bounds.center - search.bounds.center);
+        let between = from_origin(search.origin.point, other_origin.point, other_bounds.center - search.bounds.center);
         let half = search.bounds.half + other_bounds.half;
         var meets = boxes_overlap(between, half);
         if !meets & boxes_overlap(between - 0.5 * search.warning, half + 0.5 * abs(search.warning)) {

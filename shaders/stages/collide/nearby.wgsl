@@ -39,7 +39,7 @@ fn described_neighbour(ragdoll: u32, index: u32) -> Neighbour {
     return Neighbour(
         other.x,
         load_bounds(other.x).body_count,
-        load_origin(other.x).point - around.origin,
+        whole_difference(load_origin(other.x).point, around.origin),
         bitcast<f32>(atomic_word(slot_word(other.y, SLOT_REACH))),
         shared_speed * (SHARED_TRAVEL * params.dt) - warning,
     );

@@ -212,7 +212,7 @@ fn cut_before(body: i32) -> vec3f {
 fn write_palette(ragdoll: u32, status: Status, joint: i32, bone_axes: mat3x3f, scale: vec3f, place: vec3f) {
     let entry = read_rig_joint(rig_joint(joint));
     let axes = transpose(bone_axes);
-    let moved = bitcast<vec3f>(shown_instance().xyz) - load_origin(ragdoll).point;
+    let moved = whole_difference(bitcast<vec3f>(shown_instance().xyz), load_origin(ragdoll).point);
     let has_past = was_shown(status) & (bitcast<f32>(palette_row(palette_at(joint)).x) != SEVERED_JOINT);
     for (var row = 0; row < 3; row++) {
         let axis = select(select(axes[0], axes[1], row == 1), axes[2], row == 2) * scale;

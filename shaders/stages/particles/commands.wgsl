@@ -56,8 +56,8 @@ fn stage_particle_commands(ragdoll: u32, unused: i32) {
 fn move_particle_origin(ragdoll: u32, whole: vec3f) {
     var origin = load_origin(ragdoll);
     var root = load_particle_root(root_rows(ragdoll));
-    root.position += origin.point - whole;
-    root.goal += origin.point - whole;
+    root.position += whole_difference(origin.point, whole);
+    root.goal += whole_difference(origin.point, whole);
     origin.point = whole;
     store_origin(ragdoll, origin);
     store_particle_root(root_rows(ragdoll), root);

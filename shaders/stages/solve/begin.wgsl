@@ -120,8 +120,8 @@ fn slide_velocity(ragdoll: u32, slot: u32, origin: Origin, neighbour_count: u32)
     let own_way = rotate(from_rotation_vector(UP * turns * (2.0 * PI)), vec3f(1.0, 0.0, 0.0));
     var other = ragdoll;
     if neighbour_count > 0u { other = neighbour(slot, 0u).x; }
-    let away =
-        level(load_bounds(ragdoll).center - load_bounds(other).center + (origin.point - load_origin(other).point));
+    let between = load_bounds(ragdoll).center - load_bounds(other).center;
+    let away = level(from_origin(load_origin(other).point, origin.point, between));
     let scale = read_rig_info(pool.rig).scale;
     let way = direction_or(own_way + limited(away * SLIDE_VEER / scale, MOST_SLIDE_VEER), own_way);
     return way * SLIDE_SPEED * sqrt(scale * mix(SLOWEST_SLIDE_SQUARED, 1.0, spread));

@@ -44,7 +44,7 @@ fn meet_shock(ragdoll: u32) {
         let other = neighbour(around.slot, index).x;
         if !has(load_terrain(other).flags, TERRAIN_IN_HEAP) { continue; }
         let below = load_whole(other);
-        let between = (around.origin - load_origin(other).point) + (whole.center - below.center);
+        let between = from_origin(load_origin(other).point, around.origin, whole.center - below.center);
         let allowed = max((between.y - LAYER_HEIGHT * scale) / (SHOCK_FRONT_STEPS * params.dt), least);
         let is_over = (between.y > 0.0) & (length(level(between)) < SHOCK_FRONT_WIDTH * scale);
         is_over_heap |= is_over;

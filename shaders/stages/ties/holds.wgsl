@@ -151,7 +151,7 @@ fn prepare_end(ragdoll: u32, at: u32, entry: EndEntry, hold: Hold) {
         head.state |= select(0u, END_COUPLED, will_be_solved(other));
         head.state |= select(0u, END_ATTACHED, hold.kind == HOLD_HOLDER);
         head.other_body = chosen_body_state(other, select(hold.body, hold.other_body, is_owner));
-        frame.offset = load_origin(other).point - load_origin(ragdoll).point;
+        frame.offset = whole_difference(load_origin(other).point, load_origin(ragdoll).point);
     } else {
         var letter = letter_of_target(hold);
         letter.rotation = compose(letter.rotation, wanted);

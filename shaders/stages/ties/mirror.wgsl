@@ -70,7 +70,7 @@ fn mirror_body(ragdoll: u32, kind: u32, args: MirrorArgs) {
     var ties = load_ties(ragdoll);
     ties.flags |= TIE_MIRRORED;
     store_ties(ragdoll, ties);
-    shift_origin(ragdoll, args.whole - load_origin(ragdoll).point);
+    shift_origin(ragdoll, whole_difference(args.whole, load_origin(ragdoll).point));
     let pose = load_pose(body_state(ragdoll, 0));
     let own = load_motion(body_state(ragdoll, 0));
     // The scenery may have taken up what is owed, so it counts only as far as the prop really has it.

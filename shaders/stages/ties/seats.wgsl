@@ -59,7 +59,7 @@ fn stage_take_seat(ragdoll: u32, unused: i32) {
     let sleeps = has(load_status(ragdoll).flags, ASLEEP) & (moved < SEAT_TOLERANCE);
     if !sleeps {
         if has(load_status(ragdoll).flags, ASLEEP) { wake(ragdoll); }
-        shift_origin(ragdoll, seat.origin - origin.point);
+        shift_origin(ragdoll, whole_difference(seat.origin, origin.point));
         publish_prop(ragdoll, seat.center, seat.rotation, Spatial(seat.angular, seat.linear));
         // An animation may take it through anything, so its past says nothing of the side that it belongs on.
         store_previous(body_state(ragdoll, 0), Previous(seat.center, seat.rotation, 0u));
