@@ -31,7 +31,7 @@ impl<'a> Document<'a> {
     }
 
     pub fn parse(bytes: &'a [u8], folder: Folder) -> Parsed<Self> {
-        let (text, mut binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
+        let (text, mut binary) = chunks(bytes)?;
         let (root, mut warnings) = json::parse(text)?;
         warnings.extend(extensions::unread(&root));
         let mut total = 0u64;
@@ -93,7 +93,7 @@ impl<'a> Document<'a> {
     }
 
     /// Adds decoded or converted bytes as a view of their own.
-    #[cfg(any(feature = "draco", feature = "fbx"))]
+    #[cfg(any(feature = "draco", all(feature = "fbx", not(target_arch = "wasm32"))))]
     pub fn push_view(&mut self, bytes: Cow<'a, [u8]>) -> Index<View> {
         let view = View {
             buffer: Index::new(self.buffers.len() as u32),
@@ -128,8 +128,11 @@ pub(super) fn item<'a, T>(list: &'a [T], index: usize, name: &str) -> Parsed<&'a
     list.get(index).ok_or_else(|| Fault::new(format!("{name}[{index}]"), cause()))
 }
 
-/// The JSON and binary chunks of a GLB.
-fn chunks(bytes: &[u8]) -> Parsed<(&[u8], Option<&[u8]>)> {
+/// The JSON and binary chunks of a GLB. Any other file is all JSON.
+pub(super) fn chunks(bytes: &[u8]) -> Parsed<(&[u8], Option<&[u8]>)> {
+    if !bytes.starts_with(b"glTF") {
+        return Ok((bytes, None));
+    }
     let truncated = |needed: usize| {
         Fault::new(format!("byte {}", bytes.len()), format!("the file is truncated: {needed} bytes were expected"))
     };

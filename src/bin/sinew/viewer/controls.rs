@@ -28,7 +28,11 @@ pub const HELP: [(&str, &str); 20] = [
     ("1 to 6", "mesh and debug drawing"),
     ("PgUp PgDn", "another scene"),
     ("O, or drop a file", "open a scene, character or clip"),
-    ("H, P, Ctrl+Q", "this help, the panel, quit"),
+    if cfg!(target_arch = "wasm32") {
+        ("H, P", "this help, the panel")
+    } else {
+        ("H, P, Ctrl+Q", "this help, the panel, quit")
+    },
 ];
 
 /// Something to do once, at the start of the next frame.
@@ -48,6 +52,9 @@ pub enum Request {
     /// So many places on among the built-in scenes.
     Leaf(isize),
     Clip(String),
+    /// The page wants `check` or `bench`, with these words.
+    #[cfg(target_arch = "wasm32")]
+    Command(Vec<String>),
 }
 
 #[derive(Clone, Copy)]
