@@ -180,10 +180,6 @@ impl Session {
     }
 
     /// Waits for the bodies of every ragdoll that is left, in spawn order.
-    pub fn readings(&mut self) -> Result<Vec<RagdollReading>> {
-        pollster::block_on(self.readings_async())
-    }
-
     pub async fn readings_async(&mut self) -> Result<Vec<RagdollReading>> {
         let left: Vec<_> = self.performance.ragdolls().iter().copied().filter(|&id| self.world.contains(id)).collect();
         self.readings_of(&left).await
