@@ -2,22 +2,29 @@
 
 use std::sync::LazyLock;
 
-use sinew::{Backend, Collider, CpuWorld, Rig, Spawn, State};
+use sinew::{Backend, Collider, CpuWorld, Grip, Prop, Rig, RigId, Spawn, Spring, State};
 
 static RIG: LazyLock<Rig> = LazyLock::new(|| Rig::tentacle(10.0, 1.0).unwrap());
 
-fn prepared() -> (CpuWorld, sinew::RigId) {
+static CRATE: LazyLock<Rig> = LazyLock::new(|| Prop::cuboid([0.1; 3], 1.0).rig().unwrap());
+
+fn prepared() -> (CpuWorld, [RigId; 2]) {
     let mut world = sinew_fuzz::world();
-    let rig = world.add_rig(&RIG, 3).unwrap();
-    (world, rig)
+    let rigs = [world.add_rig(&RIG, 5).unwrap(), world.add_rig(&CRATE, 1).unwrap()];
+    (world, rigs)
 }
 
 static SNAPSHOT: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let (mut world, rig) = prepared();
-    world.add_collider(Collider::heightfield(&[0.0; 4], 2, [3.0; 2]).unwrap()).unwrap();
-    for (x, state) in [(0.0, State::Limp), (0.3, State::Active), (3.0, State::BlendingOut)] {
-        world.spawn(rig, Spawn::at([x, 0.0, 0.0]).state(state)).unwrap();
-    }
+    let (mut world, [rig, crates]) = prepared();
+    let ground = world.add_collider(Collider::heightfield(&[0.0; 4], 2, [3.0; 2]).unwrap()).unwrap();
+    let [first, second, _] = [(0.0, State::Limp), (0.3, State::Active), (3.0, State::BlendingOut)]
+        .map(|(x, state)| world.spawn(rig, Spawn::at([x, 0.0, 0.0]).state(state)).unwrap());
+    let prop = world.spawn(crates, Spawn::at([0.0; 3])).unwrap();
+    world.attach_prop(prop, second, Grip::limb(1)).unwrap();
+    let spring = Spring::new([0.0; 3], 100.0, 10.0, 50.0).holding_rotation(10.0, 1.0, 5.0);
+    let mut ragdoll = world.ragdoll(first).unwrap();
+    ragdoll.hold(0, 0, spring.on_collider(ground)).unwrap().hold(1, 1, spring.on_limb(second, 2)).unwrap();
+    ragdoll.set_break_impulse(2, 1e3).unwrap().sever(4).unwrap();
     let snapshot = world.save_snapshot().unwrap();
     world.run(10).unwrap();
     snapshot.take().unwrap()
