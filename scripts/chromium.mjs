@@ -28,6 +28,7 @@ const LEAST_CROWD_PIXELS = 3000;
 const LEAST_MOVED_PIXELS = 200;
 
 // What `check` leaves out: colliders, particle ragdolls, an explosion, and a character that is compressed with meshopt.
+// The explosion is overhead, to drive all three into the colliders.
 const SCENE = `
 camera = { position = [0, 3, 7] }
 collider = [
@@ -39,7 +40,7 @@ ragdoll = [
   { rig = "particle-humanoid", position = [0, 0.3, 0], tint = "#60b0ff" },
   { rig = "zombie_meshopt.glb", height = 1.8, position = [1.5, 0.3, 0] },
 ]
-event = [{ at = 0.05, action = "explode", position = [0, 0, 2], radius = 6, impulse = 400 }]`;
+event = [{ at = 0.05, action = "explode", position = [0, 3.5, 1], radius = 6, impulse = 400 }]`;
 
 const browser = await chromium.launch({ executablePath, args: SOFTWARE_WEBGPU });
 const context = await browser.newContext({ viewport: VIEWPORT, permissions: ['clipboard-read', 'clipboard-write'] });
