@@ -27,20 +27,29 @@ const CONTRAST = 40;
 const LEAST_CROWD_PIXELS = 3000;
 const LEAST_MOVED_PIXELS = 200;
 
-// What `check` leaves out: colliders, particle ragdolls, an explosion, and a character that is compressed with meshopt.
-// The explosion is overhead, to drive all three into the colliders.
+// What `check` leaves out: colliders, particle ragdolls, an explosion, a character that is compressed with meshopt,
+// props, a spring and a cut. The explosion is overhead, to drive everyone into the colliders.
 const SCENE = `
 camera = { position = [0, 3, 7] }
 collider = [
   { shape = "heightfield", file = "ground.png", spacing = 3, height = 0.3 },
   { shape = "box", half_extents = [0.5, 0.3, 0.5], position = [-1.5, 0.3, 0] },
+  { shape = "box", half_extents = [0.2, 0.2, 0.2], position = [-0.8, 0.6, 1], mass = 200, color = "#c09040" },
+  { shape = "box", half_extents = [0.2, 0.2, 0.2], position = [-0.8, 1.1, 1], mass = 200, color = "#c09040" },
+  { shape = "capsule", radius = 0.04, half_length = 0.4, mass = 2, color = "#4040ff" },
 ]
 ragdoll = [
   { state = "limp", position = [-1.5, 0.7, 0], tint = "#ff8060" },
   { rig = "particle-humanoid", position = [0, 0.3, 0], tint = "#60b0ff" },
   { rig = "zombie_meshopt.glb", height = 1.8, position = [1.5, 0.3, 0] },
+  { position = [2.8, 0.8, 0], tint = "#60ff80" },
 ]
-event = [{ at = 0.05, action = "explode", position = [0, 3.5, 1], radius = 6, impulse = 400 }]`;
+event = [
+  { at = 0, ragdoll = 3, action = "attach", collider = 4, limb = "forearm_r", position = [0, -0.5, 0] },
+  { at = 0, ragdoll = 3, action = "drag", limb = "head", target = [2.8, 2.5, 0], stiffness = 2e4, damping = 2e3, max_force = 3e3, until = 1 },
+  { at = 0, ragdoll = 3, action = "sever", limb = "thigh_l" },
+  { at = 0.05, action = "explode", position = [0, 3.5, 1], radius = 6, impulse = 400 },
+]`;
 
 const browser = await chromium.launch({ executablePath, args: SOFTWARE_WEBGPU });
 const context = await browser.newContext({ viewport: VIEWPORT, permissions: ['clipboard-read', 'clipboard-write'] });
@@ -231,7 +240,7 @@ try {
     writeFileSync(join(pictures, 'ground.png'), PNG.sync.write(ground));
     writeFileSync(join(pictures, 'yard.toml'), SCENE);
     await drop(join(pictures, 'ground.png'), join(pictures, 'yard.toml'), join(corpus, 'formats/zombie_meshopt.glb'));
-    await titled('yard, 3 on the GPU, paused at step 0');
+    await titled('yard, 4 on the GPU, paused at step 0');
     const start = await photograph('yard');
     const onGpu = await replay('yard-gpu');
     await press('KeyX');
