@@ -121,8 +121,11 @@ impl Batch {
 
     pub fn cull(&self, pass: &mut wgpu::ComputePass<'_>, pipelines: &Pipelines) {
         pass.set_bind_group(1, &self.cull_group, &[]);
-        pass.set_pipeline(&pipelines.cull);
-        pass.dispatch_workgroups(self.outputs.slots_in_use.div_ceil(CULL_WORKGROUP), 1, 1);
+        // Chrome warns of an empty dispatch.
+        if self.outputs.slots_in_use > 0 {
+            pass.set_pipeline(&pipelines.cull);
+            pass.dispatch_workgroups(self.outputs.slots_in_use.div_ceil(CULL_WORKGROUP), 1, 1);
+        }
         pass.set_pipeline(&pipelines.gather);
         pass.dispatch_workgroups(LISTS as u32, 1, 1);
     }

@@ -109,8 +109,8 @@ fn search_around(ragdoll: u32, share: u32, searchers: u32) -> u32 {
     if pass_mode() != PASS_WAKING { search.warning = warning_travel(ragdoll); }
     if pass_mode() == PASS_WAKING {
         let sphere = load_wake_sphere(ragdoll);
-        search.origin = Origin(sphere.center, NOTHING);
-        search.bounds = Bounds(vec3f(), 0u, vec3f(sphere.radius));
+        search.origin = Origin(floor(sphere.center), NOTHING);
+        search.bounds = Bounds(sphere.center - search.origin.point, 0u, vec3f(sphere.radius));
     } else if is_newcomer(status) {
         let hash = own_cell_hash(ragdoll);
         if min(atomic_word(newcomers_bucket(hash) + BUCKET_FILLING), atomic_word(second_filling(hash))) > SWAMPED {
