@@ -10,6 +10,10 @@ use sinew::{Error, MeshPart, Texture, Vertex};
 
 use super::material::{JOINTS, WEIGHTS};
 
+/// Blended surfaces are cut at this alpha. Sorting them would split the crowd's draw calls, and with alpha to coverage
+/// Bevy's prepasses and shadow maps take them for solid.
+const BLEND_CUTOFF: f32 = 0.5;
+
 /// One mesh for each material. Parts that differ only in colour share one, with the colour in its vertices.
 pub(super) fn convert(
     source: &sinew::Mesh,
@@ -72,8 +76,7 @@ fn material(part: &MeshPart, texture: &mut impl FnMut(usize, TextureFormat) -> H
         normal_map_texture: source.normal_texture.map(|index| texture(index, data)),
         alpha_mode: match source.alpha_mode {
             sinew::AlphaMode::Mask(cutoff) => AlphaMode::Mask(cutoff),
-            // Blended meshes are sorted, which would split the crowd's draw calls.
-            sinew::AlphaMode::Blend => AlphaMode::AlphaToCoverage,
+            sinew::AlphaMode::Blend => AlphaMode::Mask(BLEND_CUTOFF),
             _ => AlphaMode::Opaque,
         },
         // Sinew's meshes do not say which of their surfaces have two sides.

@@ -178,9 +178,10 @@ fn normal_maps_and_alpha_reach_the_picture() {
     let masked = picture("material_masked", plain.alpha_mode(sinew::AlphaMode::Mask(0.5)));
     let blended = picture("material_blended", plain.alpha_mode(sinew::AlphaMode::Blend));
     let empty = game.capture();
-    let [chest, thigh] = [Vec3::new(0.0, 1.35, 0.0), Vec3::new(0.09, 0.6, 0.0)].map(|point| game.pixel(point).unwrap());
-    assert!(opaque.differs_at(&empty, chest) && opaque.differs_at(&bumpy, chest));
+    // Both have the floor behind them, which a prepass that took them for solid would hide.
+    let [belly, thigh] = [Vec3::new(0.0, 1.12, 0.0), Vec3::new(0.09, 0.6, 0.0)].map(|point| game.pixel(point).unwrap());
+    assert!(opaque.differs_at(&empty, belly) && opaque.differs_at(&bumpy, belly));
     for cut in [masked, blended] {
-        assert!(!cut.differs_at(&empty, chest) && cut.differs_at(&empty, thigh));
+        assert!(!cut.differs_at(&empty, belly) && cut.differs_at(&empty, thigh));
     }
 }
