@@ -16,7 +16,7 @@ target = [0, 0.9, 0]
 ";
 
 /// In pixels, in that scene.
-const HEAD_ABOVE_CHEST: f32 = 47.0;
+const HEAD_ABOVE_CHEST: f32 = 53.0;
 
 /// The mannequin's shirt, which is the only orange thing.
 fn is_shirt([red, green, blue]: [u8; 3]) -> bool {
@@ -90,7 +90,7 @@ fn tools_work_on_the_gpu() {
 }
 
 #[test]
-fn a_limb_comes_off_and_a_crate_knocks_the_rest_down_on_the_other_back_end() {
+fn a_limb_comes_off_and_a_crate_drives_the_rest_back_on_the_other_back_end() {
     let Some((mut desktop, start)) = one_mannequin("cpu") else { return };
     let chest = start.centroid(is_shirt);
     let above_the_neck = |screen: &Screen| screen.at(chest.x as usize, (chest.y - HEAD_ABOVE_CHEST) as usize);
@@ -106,7 +106,11 @@ fn a_limb_comes_off_and_a_crate_knocks_the_rest_down_on_the_other_back_end() {
     assert!(headless.centroid(is_shirt).distance(chest) < 20.0);
     desktop.point_at(chest);
     desktop.act("key c");
-    desktop.wait_to_see("knocked down", |screen| screen.centroid(is_shirt).y > chest.y + 40.0);
+    let is_wood = |[red, green, blue]: [u8; 3]| red > blue.saturating_add(55) && green > red / 3 * 2;
+    desktop.wait_to_see("driven back", |screen| {
+        let has_landed = screen.count(is_wood) > 1000 && screen.centroid(is_wood).y > chest.y + 60.0;
+        has_landed && screen.count(is_shirt) < headless.count(is_shirt) * 9 / 10
+    });
     desktop.act("key g");
     assert!(!desktop.quit().contains("error"));
 }
